@@ -1,0 +1,1 @@
+"""One package per analysis; each exposes its record in `record.py`."""

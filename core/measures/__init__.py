@@ -1,0 +1,1 @@
+"""The trade's quantities, shared by the analyses."""

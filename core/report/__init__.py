@@ -1,0 +1,1 @@
+"""The county report, composed from the analyses."""
