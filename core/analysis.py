@@ -60,9 +60,7 @@ class Analysis(Generic[P]):
     def execute(self, tables: Tables, params: P, progress: Progress) -> Result:
         """Check the needs, run, and record how the result was made."""
         if lacking := self.lacks(tables):
-            problems = (
-                Problem(f"“{self.title}”缺少{what}", "请导入相应的表格", Severity.ERROR) for what in lacking
-            )
+            problems = (Problem(f"“{self.title}”缺少{what}", "请导入相应的表格", Severity.ERROR) for what in lacking)
             raise InputError(*problems)
         progress(0.0, "准备计算")
         result = self.run(tables, params, progress)

@@ -104,9 +104,7 @@ class Curves:
 
     def blocks(self, indicators: Iterable[str] | None = None) -> Iterator[Block]:
         """All objects, a bounded number of readings at a time. Indicators nobody has are left out."""
-        wanted = [
-            name for name in (self.channels if indicators is None else indicators) if name in self.channels
-        ]
+        wanted = [name for name in (self.channels if indicators is None else indicators) if name in self.channels]
         size = max(1, BLOCK_CELLS // max(1, len(wanted) * len(self.clock)))
         for start in range(0, len(self.ids), size):
             rows = slice(start, min(start + size, len(self.ids)))

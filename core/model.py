@@ -51,9 +51,7 @@ def load_model(path: Path) -> Model:
     except OSError as error:
         raise refusal("找不到或无法读取模型文件", "请检查文件位置", file=str(path)) from error
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise refusal(
-            "模型文件已损坏，或不是本程序保存的模型", "请重新保存或换一个模型", file=path.name
-        ) from error
+        raise refusal("模型文件已损坏，或不是本程序保存的模型", "请重新保存或换一个模型", file=path.name) from error
 
 
 def _checksum(arrays: Mapping[str, Array]) -> int:

@@ -138,9 +138,7 @@ class Params(BaseModel):
             return Problem(str(detail["ctx"]["error"]), severity=Severity.ERROR, place=place)
         if spec is None:
             return Problem(f"没有名为“{name}”的参数", f"可用的参数：{'、'.join(specs)}", Severity.ERROR)
-        return Problem(
-            f"不能取“{to_text(detail['input'])}”", f"应为{spec.allowed()}", Severity.ERROR, place=place
-        )
+        return Problem(f"不能取“{to_text(detail['input'])}”", f"应为{spec.allowed()}", Severity.ERROR, place=place)
 
 
 def to_text(value: Any) -> str:

@@ -36,8 +36,6 @@ class InputError(Exception):
         self.problems = problems
 
 
-def refusal(
-    message: str, remedy: str = "", *, file: str = "", sheet: str = "", place: str = ""
-) -> InputError:
+def refusal(message: str, remedy: str = "", *, file: str = "", sheet: str = "", place: str = "") -> InputError:
     """The error for a single problem: `raise refusal(...)`."""
     return InputError(Problem(message, remedy, Severity.ERROR, file, sheet, place))

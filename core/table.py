@@ -43,11 +43,7 @@ class Column:
         if self.is_text:
             return str(value)
         if self.is_time:
-            return (
-                ""
-                if np.isnat(value)
-                else str(value).replace("T", " ").removesuffix(":00" * self._has_seconds)
-            )
+            return "" if np.isnat(value) else str(value).replace("T", " ").removesuffix(":00" * self._has_seconds)
         if self.values.dtype.kind == "f":
             return f"{value:z.{self.decimals}f}" if np.isfinite(value) else ""
         return str(value)
@@ -99,9 +95,7 @@ class Table:
         return Key(self.key_kind, parts) if self.key_kind else None
 
     def take(self, rows: Ints) -> Table:
-        return replace(
-            self, columns=tuple(replace(column, values=column.values[rows]) for column in self.columns)
-        )
+        return replace(self, columns=tuple(replace(column, values=column.values[rows]) for column in self.columns))
 
     def to_frame(self) -> DataFrame:
         import pandas as pd
@@ -146,8 +140,5 @@ def _plain(data: Sequence[Any] | Any, *, is_hidden: bool, is_date: bool) -> Arra
             return values if np.datetime_data(values.dtype)[0] in "DM" else values.astype("datetime64[s]")
         case "f" | "i" | "u":
             return values
-    cells = (
-        value if type(value) is str else "" if value is None or value != value else str(value)
-        for value in values
-    )
+    cells = (value if type(value) is str else "" if value is None or value != value else str(value) for value in values)
     return np.fromiter(cells, dtype=object, count=len(values))

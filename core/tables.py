@@ -53,6 +53,5 @@ class Tables:
         return [
             curves
             for curves in self.curves
-            if curves.level is level
-            and (not indicators or any(name in curves.channels for name in indicators))
+            if curves.level is level and (not indicators or any(name in curves.channels for name in indicators))
         ]

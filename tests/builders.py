@@ -5,9 +5,7 @@ import numpy as np
 from core.curves import Channel, Clock, Curves, Level
 
 
-def make_curves(
-    values, *, ids=None, level=Level.AREA, start="2026-06-01", step_s=900, ends=False, areas=None
-):
+def make_curves(values, *, ids=None, level=Level.AREA, start="2026-06-01", step_s=900, ends=False, areas=None):
     """Curves from {indicator: array}; an array is one object's series, or object x time."""
     arrays = {name: np.atleast_2d(np.asarray(array, float)) for name, array in values.items()}
     count, length = next(iter(arrays.values())).shape

@@ -15,6 +15,4 @@ def best_of(job: Callable[[], object], repeats: int = 3) -> float:
 
 
 def print_ratio(case: str, ours_s: float, peer: str, peer_s: float) -> None:
-    print(
-        f"{case}: ours {ours_s:.4g} s, {peer} {peer_s:.4g} s, {peer_s / ours_s:.1f} times as fast", flush=True
-    )
+    print(f"{case}: ours {ours_s:.4g} s, {peer} {peer_s:.4g} s, {peer_s / ours_s:.1f} times as fast", flush=True)
