@@ -29,7 +29,7 @@ def load_tables(paths: Iterable[Path | str], progress: Progress) -> Tables:
         elif file.suffix == ".csv":
             sample = b"".join(file.open("rb").readlines(65536))
             encoding = from_bytes(sample, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1.0)[0].encoding
-            frame = pd.read_csv(file, encoding=encoding, dtype=IDS)
+            frame = pd.read_csv(file, encoding=encoding, dtype=IDS, na_values=["--"])
             if c.MAIN_CAUSE in frame:
                 frames["labels"] = frame.fillna("")
             elif c.SUPPLY_KWH in frame:
