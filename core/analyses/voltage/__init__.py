@@ -1,0 +1,1 @@
+"""Low voltage: who suffers, why, and the cheapest remedy."""
