@@ -1,0 +1,1 @@
+"""Simulated counties with known answers. `python -m tools.simulator --help` writes one to disk."""
