@@ -1,0 +1,1 @@
+"""Customer groups by DBSCAN, and load types with peak-shifting advice."""
