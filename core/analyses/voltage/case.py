@@ -6,8 +6,6 @@ from math import nan
 from core.arrays import Bools, Floats, Ints, Texts
 from core.curves import Clock
 
-UNKNOWN_PHASE = -1
-
 
 @dataclass(frozen=True)
 class Nameplate:
@@ -48,7 +46,7 @@ class Case:
     power_kw: Floats  # T; negative when PV feeds back
     reactive_kvar: Floats  # T; from the power factor or U x I where it is not metered
     customer_ids: Texts  # n; a three-phase customer has a row for each phase
-    customer_phases: Ints  # n; 0, 1, 2 or UNKNOWN_PHASE
+    customer_phases: Ints  # n; 0, 1, 2, or -1 where none is stated
     customer_v: Floats  # n x T; customers with and without low voltage
     customer_low: Bools  # n x T
     nameplate: Nameplate

@@ -4,19 +4,20 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from core.measures.voltages import EVENT_MINUTES, Band
 from core.params import Params, Setting
 
 
 class Limits(Params):
     low_v: Annotated[
         float, Field(ge=150, le=220), Setting("电压下限", "220 V 供电的合格下限，等于下限算合格", unit="V")
-    ] = 198.0
+    ] = Band.low_v
     high_v: Annotated[
         float, Field(ge=220, le=280), Setting("电压上限", "220 V 供电的合格上限，等于上限算合格", unit="V")
-    ] = 235.4
+    ] = Band.high_v
     event_minutes: Annotated[
         int, Field(ge=1, le=1440), Setting("越限持续时间", "连续越限达到这么久才算一次低电压或过电压", unit="分钟")
-    ] = 60
+    ] = EVENT_MINUTES
     serious_low_v: Annotated[
         float, Field(ge=100, le=220), Setting("严重低电压", "持续低于此值评为“严重”", unit="V")
     ] = 180.0
@@ -35,7 +36,7 @@ class Limits(Params):
         float,
         Field(gt=0, le=20),
         Setting("380 V 和 10 kV 允许偏差", "也用于 100 V、57.7 V 二次侧读数", unit="%", advanced=True),
-    ] = 7.0
+    ] = Band.other_pct
     serious_high_v: Annotated[
         float, Field(ge=220, le=400), Setting("严重过电压", "持续高于此值评为“严重”", unit="V", advanced=True)
     ] = 253.0
@@ -44,10 +45,10 @@ class Limits(Params):
     ] = 14.0
     fault_low_v: Annotated[
         float, Field(gt=0, le=200), Setting("有效读数下限", "更低的读数是停电或采集异常", unit="V", advanced=True)
-    ] = 132.0
+    ] = Band.fault_low_v
     fault_high_v: Annotated[
         float, Field(ge=240, le=500), Setting("有效读数上限", "更高的读数是采集异常", unit="V", advanced=True)
-    ] = 308.0
+    ] = Band.fault_high_v
     coverage_pct: Annotated[
         float,
         Field(ge=0, le=100),
