@@ -1,6 +1,7 @@
 """Where the program keeps things, and how it writes files without risking the old ones."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,11 @@ SAMPLES = RESOURCES / "samples"
 def user_folder() -> Path:
     """Settings, remembered mappings, models and logs. GRIDSIGHT_HOME moves it."""
     return Path(os.environ.get("GRIDSIGHT_HOME") or platformdirs.user_data_path("GridSight", appauthor=False))
+
+
+def legal_name(text: str) -> str:
+    """Text as part of a Windows file name."""
+    return re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", text)[:60].strip()
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Progress reports and cancelling for long jobs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Event
 
@@ -49,6 +49,13 @@ class Progress:
         """Announce a step that covers `start` to `end` of this range, and return its own Progress."""
         self(start, stage)
         return replace(self, start=self._whole(start), end=self._whole(end), stage=stage or self.stage)
+
+    def parts(self, weights: Sequence[float]) -> Iterator["Progress"]:
+        """This range cut into consecutive steps, in proportion to their weights."""
+        total, done = sum(weights) or 1.0, 0.0
+        for weight in weights:
+            yield self.part(done / total, (done + weight) / total)
+            done += weight
 
     def plot(self, point: Point) -> None:
         self.check()

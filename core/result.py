@@ -1,7 +1,7 @@
 """What an analysis returns: plain data, from which the views and the workbook are derived."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from core.arrays import Array
@@ -53,6 +53,7 @@ class Result:
     model: Model | None = None  # the user may save it
     adopt_model: bool = False  # it beat the current one: the window uses it from now on
     state: Mapping[str, Array] = field(default_factory=dict)  # what details and actions need
+    parts: Mapping[str, "Result"] = field(default_factory=dict)  # further workbooks, by name
     origin: Origin = field(default_factory=Origin)
 
     def table(self, name: str) -> Table:
@@ -61,3 +62,13 @@ class Result:
     def params(self, cls: type[P]) -> P:
         """The parameters that this result was made with."""
         return cls.model_validate(self.origin.values)
+
+    def joined(self, other: "Result") -> "Result":
+        """This result followed by another's sentences, tables, charts and problems."""
+        return replace(
+            self,
+            summary=self.summary + other.summary,
+            tables=self.tables + other.tables,
+            charts=self.charts + other.charts,
+            problems=self.problems + other.problems,
+        )

@@ -37,6 +37,10 @@ class Column:
     def is_time(self) -> bool:
         return self.values.dtype.kind == "M"
 
+    @property
+    def is_number(self) -> bool:
+        return not (self.is_text or self.is_time)
+
     def text(self, row: int) -> str:
         """The cell as users read it."""
         value = self.values[row]
@@ -72,7 +76,8 @@ class Table:
     note: str = ""  # how to read it, or why it is empty
     fold: Fold | None = None
     shown: bool = True
-    exported: bool = True
+    exported: bool = True  # on a sheet of its own
+    headline: bool = False  # also printed in 概要; keep it short and narrow
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
