@@ -7,12 +7,14 @@ list analyses before any is needed: the record's functions import their implemen
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from core import __version__
 from core.keys import Key
+from core.model import Model, load_model
 from core.params import Params
-from core.problems import InputError, Problem, Severity
+from core.problems import InputError, Problem, Severity, refusal
 from core.progress import Progress
 from core.result import Origin, Result
 from core.tables import Tables
@@ -56,6 +58,12 @@ class Analysis(Generic[P]):
 
     def lacks(self, tables: Tables) -> list[str]:
         return [need.what for need in self.needs if not need.met(tables)]
+
+    def open_model(self, path: Path) -> Model:
+        model = load_model(path)
+        if model.kind not in self.model_kinds:
+            raise refusal(f"这不是“{self.title}”使用的模型", "请换一个模型文件", file=path.name)
+        return model
 
     def execute(self, tables: Tables, params: P, progress: Progress) -> Result:
         """Check the needs, run, and record how the result was made."""

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from core.analyses.customers.record import CUSTOMERS
+from core.analyses.reservoir.record import RESERVOIR
 from core.analysis import Analysis
 
-ANALYSES: tuple[Analysis[Any], ...] = ()
+ANALYSES: tuple[Analysis[Any], ...] = (CUSTOMERS, RESERVOIR)

@@ -38,7 +38,7 @@ class Setting:
     suggest: Callable[[Tables], Sequence[str]] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spec:
     """One parameter's declaration, taken apart."""
 

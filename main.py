@@ -1,0 +1,20 @@
+"""GridSight: with no arguments the window, otherwise the command line."""
+
+import sys
+
+
+def main() -> int:
+    from core.logs import start_logging
+
+    start_logging()
+    if len(sys.argv) > 1:
+        from core.cli.commands import run_command
+
+        return run_command(sys.argv[1:])
+    from gui.app import run_window
+
+    return run_window()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
