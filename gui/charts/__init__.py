@@ -1,0 +1,1 @@
+"""Draws the charts that `core.charts` describes."""

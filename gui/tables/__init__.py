@@ -1,0 +1,1 @@
+"""Result tables: model, sorting and filtering, view."""
