@@ -1,0 +1,1 @@
+"""Operating rules for a hydropower reservoir."""

@@ -1,0 +1,1 @@
+"""From the sheets as they were typed to a checked plant, inflow series and dispatch chart."""
