@@ -91,7 +91,7 @@ def draw_area(rng: Generator, setting: Setting, defects: tuple[Cause, ...], firs
             severities *= 0.75
 
 
-def find_answer(area: Area, curve_days: int) -> Answer:
+def find_answer(area: Area, style: Style, curve_days: int) -> Answer:
     """Judge the last days, whose curves are exported."""
     first = area.flow.power_kw.size - curve_days * SLOTS
     volts = _voltages(area.metered)[:, first:]
@@ -106,7 +106,7 @@ def find_answer(area: Area, curve_days: int) -> Answer:
     for cause in area.defects:
         gains_v[cause] = 0.0
         with suppress(PowerGridError):  # moving customers between phases can make one lateral worse
-            after_v = _voltages(solve(mend(area.grid, area.sound, cause), area.watched, first + readings))
+            after_v = _voltages(solve(mend(area.grid, area.sound, style, cause), area.watched, first + readings))
             gains_v[cause] = float((after_v - before_v)[low[:, readings]].mean())
     ranked = dict(sorted(gains_v.items(), key=lambda item: -item[1]))
     return Answer(tuple(np.flatnonzero(has_event[3:]).tolist()), ranked)

@@ -94,7 +94,10 @@ def simulate_county(seed: int, plan: Plan = Plan()) -> County:
         rng = np.random.default_rng([seed, 1, number])
         fault = draw_fault(rng, plan.theft_share)
         area = draw_area(rng, setting, draw_defects(rng) if rng.random() < plan.defect_share else (), fault.first_share)
-        books, answer = keep_accounts(rng, area, fault), find_answer(area, min(plan.curve_days, plan.days))
+        books, answer = (
+            keep_accounts(rng, area, fault),
+            find_answer(area, setting.style, min(plan.curve_days, plan.days)),
+        )
         area_id = f"{20_000_001 + number:010d}"
         ids = _customer_ids(rng, area_id, len(area.habits), fault)
         ledger.append(_ledger_row(number, area_id, area, sum(map(bool, ids))))

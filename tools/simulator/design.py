@@ -17,6 +17,7 @@ from tools.simulator.weather import Weather, wander
 RATINGS_KVA = np.array([10, 20, 30, 50, 63, 80, 100, 125, 160, 200, 250, 315, 400, 500, 630, 800])
 MENDED_SOURCE_V = 230.0
 MENDED_POWER_FACTOR = 0.95
+MENDED_HOUSEHOLD_KVA = 2.3  # the next standard rating then gives 2.3 to 3
 TWO_HOURS = 8
 
 
@@ -37,7 +38,7 @@ def draw_sound_grid(rng: Generator, style: Style, library: Library, weather: Wea
         lateral_mm2=style.lateral_mm2,
         reactance_ohm_km=style.reactance_ohm_km * rng.uniform(0.85, 1.15),
         neutral_ratio=style.neutral_ratio,
-        capacity_kva=int(RATINGS_KVA[min(np.searchsorted(RATINGS_KVA, needed_kva), len(RATINGS_KVA) - 1)]),
+        capacity_kva=_rating_for(needed_kva),
         transformer_pu=complex(rng.uniform(0.010, 0.015), rng.uniform(0.036, 0.042)),
         zero_sequence_ratio=rng.uniform(3, 8) if rng.random() < style.yyn_share else 1.0,
         source_v=style.source_v + rng.uniform(-3.5, 3.5) - sag_v + drift_v,
@@ -82,23 +83,27 @@ def plant(rng: Generator, grid: Grid, cause: Cause, severity: float) -> Grid:
             return replace(grid, trunk_mm2=(50, 35, 25, 16)[np.searchsorted([0.2, 0.5, 0.85], severity)])
 
 
-def mend(grid: Grid, sound: Grid, cause: Cause) -> Grid:
-    """Put one thing right and leave the rest. `sound` is the same 台区 before anything was planted."""
+def mend(grid: Grid, sound: Grid, style: Style, cause: Cause) -> Grid:
+    """Make one thing as in the county's sound 台区. `sound` is the same 台区 before anything was planted."""
     match cause:
         case Cause.OUTLET:
             return replace(grid, source_v=sound.source_v - sound.source_v.mean() + MENDED_SOURCE_V)
         case Cause.REACTIVE:
             return replace(grid, power_factor=max(grid.power_factor, MENDED_POWER_FACTOR))
         case Cause.IMBALANCE:
-            return replace(grid, phases=sound.phases)
+            return replace(grid, phases=_balanced_phases(grid))
         case Cause.OVERLOAD:
-            return replace(grid, load_scale=sound.load_scale)
+            return replace(grid, load_scale=min(style.household_kw / float(grid.loads_kw.mean()), grid.load_scale))
         case Cause.CAPACITY:
-            return replace(grid, capacity_kva=sound.capacity_kva)
+            return replace(grid, capacity_kva=_rating_for(MENDED_HOUSEHOLD_KVA * len(grid.phases)))
         case Cause.RADIUS:
-            return replace(grid, radius_m=sound.radius_m)
+            return replace(grid, radius_m=sum(style.radius_m) / 2)
         case Cause.TRUNK:
-            return replace(grid, trunk_mm2=sound.trunk_mm2)
+            return replace(grid, trunk_mm2=int(np.median(style.trunks_mm2)))
+
+
+def _rating_for(needed_kva: float) -> int:
+    return int(RATINGS_KVA[np.searchsorted(RATINGS_KVA[:-1], needed_kva)])
 
 
 def _sustained_kw(loads_kw: Floats) -> float:
@@ -114,4 +119,20 @@ def _spread_phases(rng: Generator, mean_kw: Floats, three_phase: Bools, shares: 
         if not three_phase[customer]:
             phase = phases[customer] = room_kw.index(max(room_kw))
             room_kw[phase] -= mean_kw[customer]
+    return phases
+
+
+def _balanced_phases(grid: Grid) -> Ints:
+    """From the far ends inwards, each customer goes to the phase that is lightest on its way to the outlet."""
+    feeder, mean_kw, phases = grid.feeder, grid.loads_kw.mean(axis=1), grid.phases.copy()
+    paths = np.zeros((len(feeder.parents) + 1, len(feeder.parents)))
+    for span, parent in enumerate(feeder.parents):
+        paths[span + 1] = paths[parent]
+        paths[span + 1, span] = 1
+    carried_kw = np.zeros((len(feeder.parents), 3))
+    for customer in np.lexsort((-mean_kw, -feeder.reach)):
+        if phases[customer] != THREE_PHASE:
+            path = paths[feeder.nodes[customer]]
+            phases[customer] = ((path * feeder.lengths) @ carried_kw).argmin()
+            carried_kw[:, phases[customer]] += path * mean_kw[customer]
     return phases
