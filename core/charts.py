@@ -44,7 +44,7 @@ class View:
 
     title: str
     page: str = ""
-    note: str = ""  # how to read it
+    note: str = ""  # how to read it, in print too
     headline: bool = False
 
 

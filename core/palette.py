@@ -1,6 +1,5 @@
 """Colours and text widths that the window and the workbook share, so that a chart looks alike in both."""
 
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -54,4 +53,4 @@ def span_of(matrix: Matrix) -> tuple[float, float]:
 
 def text_width(text: str) -> int:
     """In digit widths; a Chinese character takes two."""
-    return sum(2 if unicodedata.east_asian_width(character) in "WFA" else 1 for character in text)
+    return 2 * len(text) - len(text.encode("ascii", "ignore"))

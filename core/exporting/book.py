@@ -1,5 +1,6 @@
 """An XlsxWriter workbook with this product's formats, sheet names and page set-up."""
 
+import math
 import re
 from typing import Any, BinaryIO
 
@@ -69,7 +70,13 @@ class Book:
 
 
 def number_format(decimals: int) -> str:
-    return f"0.{'0' * decimals}" if decimals else "0"
+    """`_ ` keeps the digits off the cell's edge."""
+    return f"0.{'0' * decimals}_ " if decimals else "0_ "
+
+
+def line_count(text: str, room: float) -> int:
+    """The lines that wrapped text takes in `room` digit widths."""
+    return sum(max(1, math.ceil(palette.text_width(line) / max(room, 1))) for line in text.split("\n"))
 
 
 def write_text(sheet: Worksheet, row: int, column: int, text: str, cell_format: Format) -> None:

@@ -37,6 +37,8 @@ def content_width(column: Column) -> int:
     if count and column.values.dtype.kind in "fiu":
         finite = np.nan_to_num(column.values, posinf=0, neginf=0)
         rows |= {int(finite.argmin()), int(finite.argmax())}
+    elif count and column.is_text:
+        rows.add(int(np.fromiter(map(len, column.values), np.int64, count).argmax()))
     texts = [*(column.text(row) for row in rows), *column.choices]
     return max((palette.text_width(line) for text in texts for line in text.split("\n")), default=0)
 

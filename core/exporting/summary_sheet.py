@@ -10,7 +10,7 @@ from xlsxwriter.format import Format
 
 from core import PRODUCT, palette
 from core.charts import BarChart, Chart
-from core.exporting.book import BORDER, HEADER, HEADING, LINE_HEIGHT_PT, Book, number_format, write_text
+from core.exporting.book import BORDER, HEADER, HEADING, LINE_HEIGHT_PT, Book, line_count, number_format, write_text
 from core.exporting.cells import WIDEST, CellWriter, content_width
 from core.exporting.native_charts import NativeCharts
 from core.result import Figure, Result
@@ -21,10 +21,10 @@ CHARTS = "图表"
 # Many narrow columns, merged as each block needs.
 _COLUMNS = 48
 _COLUMN_PX = 16
-_DIGIT_PX = 7.2
+_DIGIT_PX = 6.9
 _CHART_ROW_PT = 15
 _PAGE_PT = 790
-_FIGURES_A_ROW = 4
+_FIGURES_A_ROW = 6
 
 
 class Notice:
@@ -52,7 +52,7 @@ class Notice:
 
     def chart(self, chart: Chart) -> None:
         listed = len(chart.categories) if isinstance(chart, BarChart) and chart.horizontal else 0
-        rows = min(max(15, listed + 6), 45)
+        rows = min(max(16, listed + 6), 45)
         note_pt = _lines(chart.note, _COLUMNS, font_size=9) * 15 if chart.note else 0
         self._keep_together(rows * _CHART_ROW_PT + note_pt)
         native = self._charts.draw(chart, _COLUMNS * _COLUMN_PX - 4, rows * 20 - 4)
@@ -66,8 +66,7 @@ class Notice:
     def table(self, table: Table) -> None:
         columns = table.visible
         wanted = [max(min(content_width(c), WIDEST), palette.text_width(c.name) / 2 + 1) + 2 for c in columns]
-        edges = np.round(np.cumsum([0, *wanted]) / sum(wanted) * _COLUMNS).astype(int).tolist()
-        spans = list(pairwise(edges))
+        spans = _spans(wanted)
         writers = [CellWriter(self._book, column, wrap=True) for column in columns]
         cells = [writer.cells(0, len(table)) for writer in writers]
 
@@ -109,8 +108,7 @@ class Notice:
 
     def _figures(self, figures: Sequence[Figure]) -> None:
         card = {"bg_color": palette.ACCENT_TINT, "align": "center", "left": 5, "right": 5, "border_color": "#FFFFFF"}
-        width = _COLUMNS // len(figures)
-        spans = [(index * width, (index + 1) * width) for index in range(len(figures))]
+        spans = _spans([1] * len(figures))
         for figure, span in zip(figures, spans, strict=True):
             label = f"{figure.label}({figure.unit})" if figure.unit else figure.label
             self._cell(span, label, self._book.format(card | {"font_color": palette.FAINT_INK, "shrink": True}))
@@ -118,7 +116,9 @@ class Notice:
         for figure, span in zip(figures, spans, strict=True):
             colour = palette.TONES[figure.tone] if figure.tone else palette.INK
             shown = f"#,##{number_format(figure.decimals)}"
-            look = self._book.format(card | {"bold": True, "font_size": 16, "font_color": colour, "num_format": shown})
+            look = self._book.format(
+                card | {"bold": True, "font_size": 15, "shrink": True, "font_color": colour, "num_format": shown}
+            )
             self._cell(span, figure.text, look)
             if figure.value is not None and math.isfinite(figure.value):
                 self._sheet.write_number(self._row, span[0], float(figure.value), look)
@@ -149,7 +149,12 @@ class Notice:
             self._used_pt = 0.0
 
 
+def _spans(weights: Sequence[float]) -> list[tuple[int, int]]:
+    """The page's width shared out: one column each, and the rest by weight."""
+    spare = np.round(np.cumsum([0, *weights]) / sum(weights) * (_COLUMNS - len(weights)))
+    return list(pairwise((spare.astype(int) + np.arange(len(spare))).tolist()))
+
+
 def _lines(text: str, columns: int, font_size: float = 10) -> int:
     """Excel does not fit the height of merged cells, so count their lines."""
-    room = max((columns * _COLUMN_PX - 6) / (_DIGIT_PX * font_size / 10), 1)
-    return sum(max(1, math.ceil(palette.text_width(line) / room)) for line in text.split("\n"))
+    return line_count(text, (columns * _COLUMN_PX - 6) / (_DIGIT_PX * font_size / 10))

@@ -5,7 +5,7 @@ import math
 from xlsxwriter.worksheet import Worksheet
 
 from core import palette
-from core.exporting.book import HEADER, LINE_HEIGHT_PT, Book, write_text
+from core.exporting.book import HEADER, LINE_HEIGHT_PT, Book, line_count, write_text
 from core.exporting.cells import WIDEST, CellWriter, content_width
 from core.progress import Progress
 from core.table import Column, Table
@@ -15,6 +15,7 @@ _ROWS_AT_ONCE = 1000
 # Digit widths that stay legible when shrunk onto one landscape page.
 _PAGE_WIDTH = 230
 _BLANK_WIDTH = 14
+_MOST_LINES = 24
 # Room for the filter button and the cell's margins.
 _BUTTON_WIDTH = 3
 
@@ -24,7 +25,8 @@ def write_table(book: Book, table: Table, progress: Progress) -> str:
     columns = table.visible
     contents = [content_width(column) for column in columns]
     widths = [_width(column, content) for column, content in zip(columns, contents, strict=True)]
-    writers = [CellWriter(book, column, wrap=width > WIDEST) for column, width in zip(columns, contents, strict=True)]
+    wrapped = [index for index, column in enumerate(columns) if column.is_text and _wraps(column, contents[index])]
+    writers = [CellWriter(book, column, wrap=index in wrapped) for index, column in enumerate(columns)]
     names = []
     for first in range(0, max(len(table), 1), ROWS_PER_SHEET):
         last = min(first + ROWS_PER_SHEET, len(table))
@@ -35,20 +37,28 @@ def write_table(book: Book, table: Table, progress: Progress) -> str:
             progress(start / len(table))
             cells = [writer.cells(start, min(start + _ROWS_AT_ONCE, last)) for writer in writers]
             for row, line in enumerate(zip(*cells, strict=True), start - first + 1):
+                # Not every spreadsheet program fits a row to its wrapped text on opening.
+                if wrapped and (lines := max(line_count(line[index], WIDEST) for index in wrapped)) > 1:
+                    sheet.set_row(row, min(lines, _MOST_LINES) * LINE_HEIGHT_PT)
                 for index, cell in enumerate(line):
                     writers[index].write(sheet, row, index, cell)
     return names[0]
+
+
+def _wraps(column: Column, content: int) -> bool:
+    return content > WIDEST or any("\n" in text for text in column.values[:_ROWS_AT_ONCE])
 
 
 def _width(column: Column, content: int) -> float:
     """A long header takes two lines rather than widen a column of short numbers."""
     header = palette.text_width(column.name)
     header = header if header <= 8 else math.ceil(header / 2) + 1
-    cells = min(content, WIDEST) * 1.08 + 1.5 if content else _BLANK_WIDTH * column.is_text
+    cells = min(content, WIDEST) + 2.5 if content else _BLANK_WIDTH * column.is_text
     return max(cells, header + _BUTTON_WIDTH)
 
 
 def _lay_out(book: Book, sheet: Worksheet, columns: tuple[Column, ...], widths: list[float], rows: int) -> None:
+    sheet.set_default_row(LINE_HEIGHT_PT + 1.5)
     sheet.set_row(0, 2 * LINE_HEIGHT_PT + 2)
     for index, (column, width) in enumerate(zip(columns, widths, strict=True)):
         sheet.set_column(index, index, width)

@@ -40,8 +40,8 @@ class ChartCard(QFrame):
         if len(entries) > 1 or isinstance(chart, Network):
             box.addWidget(panel(Flow(map(_legend_button, entries), spacing=4)))
         box.addWidget(self.canvas, 1)
-        if chart.note:
-            box.addWidget(label(chart.note, "faint", wrap=True))
+        if note := chart.note + "点击可看详情。" * _has_keys(chart):
+            box.addWidget(label(note, "faint", wrap=True))
         self.setLayout(box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -115,6 +115,18 @@ def _canvas(chart: Chart) -> Canvas:
             return HeatMap(chart)
         case Network():
             return NetworkMap(chart)
+
+
+def _has_keys(chart: Chart) -> bool:
+    match chart:
+        case XYChart():
+            return any(series.keys for series in chart.series)
+        case BarChart():
+            return bool(chart.keys)
+        case Matrix():
+            return bool(chart.key_kind)
+        case Network():
+            return any(edge.key for edge in chart.edges)
 
 
 def _legend_button(entry: LegendEntry) -> QPushButton:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QWheelEvent
 
 from core import palette
@@ -16,6 +16,10 @@ from gui.widgets import column
 
 
 class _View(pg.PlotWidget):
+    def sizeHint(self) -> QSize:
+        """A scrolling page gives each chart its hinted height, and pyqtgraph's own is a screenful."""
+        return QSize(300, 200)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """The wheel scrolls the page; it zooms only with Ctrl."""
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -58,7 +58,7 @@ class TableModel(QAbstractTableModel):
             return QColor(palette.TONES[column.tones[text]]) if text in column.tones else None
         if role == _TIP:
             return as_tip(text) if len(text) > _SHORT_TEXT else None
-        return text
+        return text.replace("\n", "  ")
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         return self.columns[section].name if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
