@@ -90,7 +90,8 @@ def end_for_output(
 ) -> Floats:
     """The highest end storage within (low, high) that gives this output, or all that the units can give."""
     low, high = within
-    return high + (low - high) * _solve(plant, month, inflow_m3s, output_kw, (start_m3, high), (start_m3, low))[0]
+    share, _ = _solve(plant, month, inflow_m3s, output_kw, (start_m3, high), (start_m3, low))
+    return np.where(share < 1, high + (low - high) * share, low)  # rounding must not cross the limit
 
 
 def start_for_output(plant: Plant, month: int, end_m3: Array, inflow_m3s: Array | float, output_kw: float) -> Floats:
