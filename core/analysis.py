@@ -55,9 +55,14 @@ class Analysis(Generic[P]):
     detail: Callable[[Tables, Result, Key], Result] | None = None
     actions: tuple[Action[Any], ...] = ()
     model_kinds: tuple[str, ...] = ()  # saved models that it can use
+    exports_at_once: bool = False  # the workbook is the point: the 数据 tab's button goes on to save it
 
     def lacks(self, tables: Tables) -> list[str]:
         return [need.what for need in self.needs if not need.met(tables)]
+
+    def models(self, tables: Tables) -> list[Model]:
+        """The loaded models that it would use."""
+        return [tables.models[kind] for kind in self.model_kinds if kind in tables.models]
 
     def open_model(self, path: Path) -> Model:
         model = load_model(path)
@@ -77,7 +82,7 @@ class Analysis(Generic[P]):
             values=params.model_dump(mode="json"),
             settings=tuple(params.rows()),
             files=tables.files,
-            models=tuple(model.name for kind, model in tables.models.items() if kind in self.model_kinds),
+            models=tuple(model.name for model in self.models(tables)),
             version=__version__,
             made_at=f"{datetime.now():%Y-%m-%d %H:%M}",
         )

@@ -126,6 +126,10 @@ class Matrix(View):
     key_prefix: tuple[str, ...] = ()
     row_ids: tuple[str, ...] = ()  # where they differ from the labels
 
+    @property
+    def corner(self) -> str:
+        return "＼".join(filter(None, (self.row_label, self.column_label)))
+
     def key(self, row: int, column: int) -> Key | None:
         parts = (*self.key_prefix, (self.row_ids or self.rows)[row], self.columns[column])
         return Key(self.key_kind, parts) if self.key_kind else None

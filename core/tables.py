@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -47,6 +48,8 @@ class Tables:
     # Names of the files all this came from.
     files: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
+    # Differs whenever the data may differ, and survives saving: it tells whether a result is out of date.
+    edition: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def curves_of(self, level: Level, *indicators: str) -> list[Curves]:
         """The curves of one level; if indicators are named, those that have any of them."""

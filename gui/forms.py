@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QGridLayout, QLineEdit, QWidget
 
 from core.params import AUTOMATIC, Params, Spec, to_text
 from core.problems import InputError
@@ -88,6 +88,10 @@ class Form(QWidget):
         elif issubclass(spec.type, StrEnum) or spec.setting.suggest:
             editor = Choice([AUTOMATIC] * spec.optional + list(spec.type) if issubclass(spec.type, StrEnum) else ())
             editor.setEditable(spec.setting.suggest is not None)
+            if completer := editor.completer():
+                completer.setFilterMode(Qt.MatchFlag.MatchContains)
+                completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+            editor.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
             editor.currentTextChanged.connect(self._on_edit)
         else:
             editor = QLineEdit(placeholderText=AUTOMATIC if spec.optional else "")

@@ -1,35 +1,43 @@
 """What the user has loaded, set and computed. The tabs show it; only this class changes it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from core.analysis import Analysis
+from core.exporting.target import check_target
+from core.files import SAMPLES
+from core.importing.sources import Correction, JoinOffer, Source, data_files
 from core.model import Model
-from core.problems import InputError
+from core.problems import InputError, Problem
 from core.profile import Profile
 from core.progress import Progress
+from core.project.contents import Outcome, Project
 from core.result import Result
 from core.tables import Tables
 from gui import stored
 from gui.worker import Worker
 
+if TYPE_CHECKING:
+    from core.importing.workspace import Workspace
+
 T = TypeVar("T")
+Then = Callable[[], object]
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """A result with the data that it was made from, so that its details stay true after more is loaded."""
-
-    result: Result
-    tables: Tables
+def _nothing() -> None:
+    return None
 
 
 class Session(QObject):
     data_changed = Signal()
+    files_added = Signal()
     profile_changed = Signal()
     outcome_changed = Signal(str)
     exported = Signal(list)
@@ -40,10 +48,33 @@ class Session(QObject):
         self.activity = ""
         self.worker = Worker(self)
         self.worker.failed.connect(lambda message: self.failed.emit(f"{self.activity}未完成", message))
-        self.loaded = Tables()
-        self.profile, self.models, self.startup_problems = stored.restore()
-        self.tables = replace(self.loaded, models=self.models)
-        self.outcomes: dict[str, Outcome] = {}
+        profile, self.models, self.startup_problems = stored.restore()
+        self.project = Project(profile=profile)
+        self._retable()
+
+    @property
+    def profile(self) -> Profile:
+        return self.project.profile
+
+    @property
+    def outcomes(self) -> Mapping[str, Outcome]:
+        return self.project.outcomes
+
+    @property
+    def sources(self) -> Sequence[Source]:
+        return self.project.workspace.sources if self.project.workspace else ()
+
+    @property
+    def offers(self) -> Sequence[JoinOffer]:
+        return self.project.workspace.offers if self.project.workspace else ()
+
+    @property
+    def rejected(self) -> Sequence[Problem]:
+        return self.project.workspace.rejected if self.project.workspace else ()
+
+    @property
+    def has_own_data(self) -> bool:
+        return any(not source.path.is_relative_to(SAMPLES) for source in self.sources)
 
     def start(self, activity: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
         if self.worker.busy:
@@ -52,34 +83,65 @@ class Session(QObject):
         self.activity = activity
         self.worker.start(work, then)
 
-    def load(self, paths: Sequence[Path], then: Callable[[], object] = lambda: None) -> None:
-        def work(progress: Progress) -> Tables:
-            from core.importing.load import load_tables
+    def load(self, paths: Sequence[Path], then: Then = _nothing, *, afresh: bool = False) -> None:
+        """Add files. Simulated samples never stay beside the user's own data."""
+        base = self.project.workspace if self.has_own_data and not afresh else None
 
-            return load_tables(paths, progress)
+        def work(progress: Progress) -> Workspace:
+            from core.importing.workspace import Workspace, add_paths
 
-        def done(tables: Tables) -> None:
-            self.loaded = tables
-            self._retable()
+            return add_paths(base or Workspace(), paths, progress)
+
+        def done() -> None:
+            self.files_added.emit()
             then()
 
-        self.start("导入数据", work, done)
+        self._change_data("导入数据", work, done)
+
+    def load_sample(self, analysis: Analysis[Any], then: Then = _nothing) -> None:
+        self.load([SAMPLES / name for name in analysis.samples], then, afresh=True)
+
+    def remove(self, source: Source) -> None:
+        from core.importing.workspace import remove_source
+
+        self._change_data("移除表格", partial(remove_source, self._workspace, source))
+
+    def correct(self, source: Source, correction: Correction | None) -> None:
+        from core.importing.workspace import correct_source
+
+        self._change_data("重新识别", partial(correct_source, self._workspace, source, correction))
+
+    def join(self, offer: JoinOffer) -> None:
+        from core.importing.workspace import accept_join
+
+        self._change_data("对应编号", partial(accept_join, self._workspace, offer))
+
+    def set_project(self, project: Project) -> None:
+        """Replace everything, and stop any job that was working on what went before."""
+        self.worker.cancel()
+        keys = {*self.outcomes, *project.outcomes}
+        self.project = project
+        self._retable()
+        self.profile_changed.emit()
+        for key in keys:
+            self.outcome_changed.emit(key)
 
     def set_values(self, key: str, values: Mapping[str, Any]) -> None:
         self.set_profile(self.profile.with_values(key, values))
 
     def set_profile(self, profile: Profile) -> None:
-        self.profile = profile
+        self.project = replace(self.project, profile=profile)
         self.profile_changed.emit()
 
-    def run(self, analysis: Analysis[Any]) -> None:
+    def run(self, analysis: Analysis[Any], then: Then = _nothing) -> None:
         tables, profile = self.tables, self.profile
 
         def done(result: Result) -> None:
+            self.project = replace(self.project, outcomes={**self.outcomes, analysis.key: Outcome(result, tables)})
             if result.adopt_model and result.model:
                 self.use_model(result.model.kind, result.model)
-            self.outcomes[analysis.key] = Outcome(result, self.tables if result.adopt_model else tables)
             self.outcome_changed.emit(analysis.key)
+            then()
 
         self.start(analysis.title, lambda progress: analysis.execute(tables, profile.params(analysis), progress), done)
 
@@ -88,8 +150,11 @@ class Session(QObject):
         outcome = self.outcomes.get(analysis.key)
         if outcome is None:
             return ""
-        if outcome.tables is not self.tables:
-            return "数据或模型已变化"
+        if outcome.tables.edition != self.tables.edition:
+            return "数据已变化"
+        then, now = ([model.checksum for model in analysis.models(each)] for each in (outcome.tables, self.tables))
+        if then != now and not outcome.result.adopt_model:
+            return "模型已更换"
         try:
             same = self.profile.params(analysis) == outcome.result.params(analysis.params)
         except InputError:
@@ -97,11 +162,12 @@ class Session(QObject):
         return "" if same else "参数已修改"
 
     def export(self, result: Result, target: Path) -> None:
+        files = data_files(self.sources)
+
         def work(progress: Progress) -> list[Path]:
-            from core.exporting.target import check_target
             from core.exporting.workbook import write_workbook
 
-            check_target(target, ())
+            check_target(target, files)
             return write_workbook(result, target, progress)
 
         self.start("导出", work, self.exported.emit)
@@ -116,6 +182,20 @@ class Session(QObject):
         self.models = {name: each for name, each in {**self.models, kind: model}.items() if each is not None}
         self._retable()
 
+    @property
+    def _workspace(self) -> Workspace:
+        assert self.project.workspace is not None
+        return self.project.workspace
+
+    def _change_data(self, activity: str, work: Callable[[Progress], Workspace], then: Then = _nothing) -> None:
+        def done(workspace: Workspace) -> None:
+            self.project = replace(self.project, workspace=workspace)
+            self._retable()
+            then()
+
+        self.start(activity, work, done)
+
     def _retable(self) -> None:
-        self.tables = replace(self.loaded, models={**self.models, **self.loaded.models})
+        loaded = self.project.workspace.tables if self.project.workspace else Tables(edition="")
+        self.tables = replace(loaded, models={**self.models, **loaded.models})
         self.data_changed.emit()

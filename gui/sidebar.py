@@ -14,7 +14,7 @@ _COLOUR = Qt.ItemDataRole.UserRole + 1
 
 
 class Sidebar(QListWidget):
-    def __init__(self, width: int = 188) -> None:
+    def __init__(self, width: int = 200) -> None:
         super().__init__()
         self.setProperty("role", "sidebar")
         self.setFixedWidth(width)

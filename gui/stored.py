@@ -1,15 +1,19 @@
-"""What the window keeps in the user's folder between sittings: parameters and adopted models."""
+"""What the window keeps in the user's folder between sittings: parameters, adopted models and recent projects."""
 
+import json
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from core.files import user_folder
+from core.files import replacing, user_folder
 from core.logs import log
 from core.model import SUFFIX, Model, load_model, save_model
 from core.problems import InputError
 from core.profile import Profile, load_profile, save_profile
+
+_RECENT_FORMAT = 1
+_MOST_RECENT = 8
 
 
 def restore() -> tuple[Profile, dict[str, Model], list[str]]:
@@ -43,6 +47,20 @@ def keep_model(kind: str, model: Model | None) -> Model | None:
         return None
     save_model(model, path)
     return replace(model, name=model.name or path.name)
+
+
+def recent() -> list[Path]:
+    """The latest first. A list that cannot be read is only a lost convenience."""
+    try:
+        return [Path(name) for name in json.loads((user_folder() / "recent.json").read_bytes())["projects"]]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+
+
+def note_recent(path: Path) -> None:
+    names = [str(each) for each in dict.fromkeys([path.resolve(), *recent()])][:_MOST_RECENT]
+    with suppress(InputError), replacing(_folder() / "recent.json") as stream:
+        stream.write(json.dumps({"format": _RECENT_FORMAT, "projects": names}).encode())
 
 
 def _folder(name: str = "") -> Path:

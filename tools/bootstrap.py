@@ -78,7 +78,11 @@ def install_project() -> None:
 
 
 def main() -> None:
-    jobs = {"window": ["main.py"], "test": ["-m", "pytest", "-n", "auto", "--maxprocesses", "4"], "setup": ["-c", ""]}
+    jobs = {
+        "window": ["main.py"],
+        "test": ["-m", "pytest", "-n", "auto", "--maxprocesses=4", "--dist=loadgroup"],
+        "setup": ["-c", ""],
+    }
     if len(sys.argv) < 2 or sys.argv[1] not in jobs:
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036 - this script is what meets an older Python

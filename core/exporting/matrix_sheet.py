@@ -15,7 +15,7 @@ _ROWS_PER_PAGE = 30
 
 def write_matrices(book: Book, name: str, matrices: Sequence[Matrix], progress: Progress) -> str:
     sheet = book.sheet(name)
-    labels = max(palette.text_width(label) for matrix in matrices for label in (*matrix.rows, _corner(matrix)))
+    labels = max(palette.text_width(label) for matrix in matrices for label in (*matrix.rows, matrix.corner))
     headers = max((palette.text_width(label) for matrix in matrices for label in matrix.columns), default=0)
     sheet.set_column(0, 0, min(labels, WIDEST) + 3)
     sheet.set_column(1, max(len(matrix.columns) for matrix in matrices), min(max(headers + 2, 8), 15))
@@ -30,14 +30,10 @@ def write_matrices(book: Book, name: str, matrices: Sequence[Matrix], progress: 
     return sheet.name
 
 
-def _corner(matrix: Matrix) -> str:
-    return "＼".join(filter(None, (matrix.row_label, matrix.column_label)))
-
-
 def _write_matrix(book: Book, sheet: Worksheet, top: int, matrix: Matrix, progress: Progress) -> None:
     unsaid = [label for label in (*matrix.choice, matrix.value_label) if label not in matrix.title]
     write_text(sheet, top, 0, " · ".join([matrix.title, *unsaid]), book.format(HEADING))
-    for column, label in enumerate((_corner(matrix), *matrix.columns)):
+    for column, label in enumerate((matrix.corner, *matrix.columns)):
         write_text(sheet, top + 1, column, label, book.format(HEADER))
     label_format = book.format(BORDER | {"bold": True, "bg_color": palette.ACCENT_TINT})
     cell_format = book.format(BORDER | {"num_format": number_format(matrix.decimals), "align": "center"})

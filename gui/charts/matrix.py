@@ -25,7 +25,7 @@ from gui.charts.canvas import Canvas, readable
 from gui.theme import font
 
 _THINNEST_ROW, _THICKEST_ROW, _WIDEST_COLUMN = 17, 52, 120
-_LONGEST_LABEL = 170
+_LONGEST_LABEL = 210
 _SLANT = 40
 _FOOT = 30
 _BLANK = (0xE9, 0xED, 0xF0)
@@ -47,11 +47,11 @@ class _Frame:
 
 class HeatMap(Canvas):
     def __init__(self, matrix: Matrix) -> None:
-        super().__init__(min(len(matrix.rows) * 26, 300) + 100)
+        super().__init__(min(len(matrix.rows) * 22, 270) + 90)
         self._matrix = matrix
         self._span = palette.span_of(matrix)
         self._metrics = QFontMetrics(font(12))
-        self._row_room = self._room((*matrix.rows, self._corner))
+        self._row_room = self._room((*matrix.rows, matrix.corner))
         self._column_room = self._room(matrix.columns)
         self._scroll = QScrollBar(Qt.Orientation.Vertical, self)
         self._scroll.valueChanged.connect(self.update)
@@ -103,10 +103,6 @@ class HeatMap(Canvas):
             self._paint_labels(painter, frame, first)
             self._paint_scale(painter, area)
 
-    @property
-    def _corner(self) -> str:
-        return "＼".join(filter(None, (self._matrix.row_label, self._matrix.column_label)))
-
     def _room(self, labels: tuple[str, ...]) -> int:
         longest = sorted(labels, key=len)[-20:]
         return min(max(map(self._metrics.horizontalAdvance, longest), default=0) + 2, _LONGEST_LABEL)
@@ -153,7 +149,7 @@ class HeatMap(Canvas):
 
     def _paint_labels(self, painter: QPainter, frame: _Frame, first: int) -> None:
         painter.setPen(QColor(palette.FAINT_INK))
-        painter.drawText(QRectF(0, frame.top - 22, frame.left - 8, 20), _RIGHT, self._short(self._corner))
+        painter.drawText(QRectF(0, frame.top - 22, frame.left - 8, 20), _RIGHT, self._short(self._matrix.corner))
         painter.setPen(QColor(palette.INK))
         for row, name in enumerate(self._matrix.rows[first : first + frame.rows]):
             place = QRectF(0, frame.top + row * frame.cell_height, frame.left - 8, frame.cell_height)

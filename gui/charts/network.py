@@ -24,10 +24,11 @@ class NetworkMap(Canvas):
         super().__init__(320)
         self._network = network
         self._hidden: set[str] = set()
-        dashed = {edge.kind: edge.dashed for edge in network.edges}
-        self._colours = dict(zip(dashed, palette.colours_for([None] * len(dashed)), strict=True))
+        solid = {edge.kind for edge in network.edges if not edge.dashed}
+        kinds = dict.fromkeys(edge.kind for edge in network.edges)
+        self._colours = dict(zip(kinds, palette.colours_for([None] * len(kinds)), strict=True))
         for kind, colour in self._colours.items():
-            style = Style.DASHED if dashed[kind] else Style.LINE
+            style = Style.LINE if kind in solid else Style.DASHED
             self.legend.append(LegendEntry(kind, colour, style, partial(self._show_kind, kind)))
         metrics = QFontMetrics(font())
         self._names = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL) for name in network.nodes]

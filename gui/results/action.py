@@ -6,10 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.analysis import Action
+from core.project.contents import Outcome
 from core.result import Result
 from gui.forms import Form
 from gui.results.blocks import OnPick, whole
-from gui.session import Outcome, Session
+from gui.session import Session
 from gui.widgets import SPRING, Holder, button, column, label, panel, row, scrolling
 
 

@@ -21,7 +21,7 @@ _BLOCK_ROWS = 10
 
 
 class Tiles(QWidget):
-    """Equal columns, as many as fit up to `most`. A last, lone tile takes the whole row."""
+    """Equal columns, as many as fit up to `most`. A tile alone in the last row takes all of it."""
 
     def __init__(self, tiles: Sequence[QWidget], least_width: int, most: int) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class Tiles(QWidget):
         for index, tile in enumerate(self._tiles):
             self._grid.removeWidget(tile)
             line, place = divmod(index, across)
-            self._grid.addWidget(tile, line, place, 1, across - place if tile is self._tiles[-1] else 1)
+            self._grid.addWidget(tile, line, place, 1, across if tile is self._tiles[-1] and not place else 1)
         for place in range(self._most):
             self._grid.setColumnStretch(place, int(place < across))
 

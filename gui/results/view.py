@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from core.analysis import Action, Analysis
 from core.charts import Chart
 from core.keys import Key
+from core.project.contents import Outcome
 from core.quality import quality_table
 from core.result import Result
 from core.table import Table
@@ -17,7 +18,7 @@ from gui.pages import Page, Pages
 from gui.results.action import ActionPage
 from gui.results.blocks import chart_tiles, overview, table_view
 from gui.results.detail import DetailPane
-from gui.session import Outcome, Session
+from gui.session import Session
 from gui.widgets import column, panel, scrolling
 
 

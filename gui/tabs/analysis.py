@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core.analysis import Analysis
 from core.charts import Tone
-from core.files import SAMPLES, legal_name
+from core.files import legal_name
 from core.result import Result
 from gui import dialogs
 from gui.results.live import LiveChart
@@ -23,6 +23,7 @@ from gui.widgets import SPRING, Banner, Holder, button, column, label, panel, ro
 
 class AnalysisTab(QWidget):
     params_wanted = Signal(str)
+    sample_wanted = Signal(str)
 
     def __init__(self, session: Session, analyses: Sequence[Analysis[Any]]) -> None:
         super().__init__()
@@ -32,7 +33,7 @@ class AnalysisTab(QWidget):
         self._model_used = label(role="faint")
         self.stale = Banner("warning")
         self._models = ModelMenu(session, self)
-        self._model_button = button("模型")
+        self._model_button = button("模型", role="menu")
         self._model_button.setMenu(self._models)
         self.run_button = button("开始分析", self.run, "primary")
         self.export_button = button("导出 Excel", lambda: self.export())
@@ -84,17 +85,13 @@ class AnalysisTab(QWidget):
         for text in (self._about, self.readiness):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
             text.setFixedWidth(560)
-        self.try_sample = button("用示例数据试一试", self._try_sample)
+        self.try_sample = button("用示例数据试一试", lambda: self.sample_wanted.emit(self.analysis.key))
         self._start = button("开始分析", self.run, "primary")
         lines = (
             row(SPRING, *items, SPRING) for items in ([self._about], [self.readiness], [self.try_sample, self._start])
         )
         self._invitation = panel(column(SPRING, *lines, SPRING, SPRING, spacing=18), "card")
         return self._invitation
-
-    def _try_sample(self) -> None:
-        analysis = self.analysis
-        self._session.load([SAMPLES / name for name in analysis.samples], lambda: self._session.run(analysis))
 
     def _show_outcome(self, key: str) -> None:
         analysis = next(analysis for analysis in self._analyses if analysis.key == key)
@@ -121,7 +118,7 @@ class AnalysisTab(QWidget):
         self.export_button.setEnabled(view is not None and idle)
         self._models.serve(analysis)
         self._model_button.setVisible(bool(analysis.model_kinds))
-        used = [model.name for kind, model in session.tables.models.items() if kind in analysis.model_kinds]
+        used = [model.name for model in analysis.models(session.tables)]
         self._model_used.setText(f"使用模型：{'、'.join(used)}" if used else "")
         reason = session.staleness(analysis)
         self.stale.say(f"{reason}，下面是之前的结果。点“重新分析”更新。" if reason and not running else "")

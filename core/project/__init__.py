@@ -1,0 +1,1 @@
+"""A sitting's tables, mappings, parameters and results in one file."""
