@@ -1,0 +1,1 @@
+"""Trend rules: which indicators rise and fall together."""

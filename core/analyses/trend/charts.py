@@ -1,0 +1,91 @@
+"""The indicator network, the reach of each link, and which objects get matrices."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from core.analyses.trend.across import link_counts, link_names, links_across, spread_of
+from core.analyses.trend.matrices import matrices_of
+from core.analyses.trend.names import bare
+from core.analyses.trend.rows import RELATIONS, TIER_NAMES, all_objects, best_of
+from core.analyses.trend.verdicts import Findings, Judged, Tier
+from core.charts import BarChart, Bars, Chart, Edge, Network, Tone
+
+# Beyond these a picture is no longer read.
+_MOST_NODES, _MOST_EDGES, _MOST_BARS = 24, 40, 12
+_OBJECTS_WITH_MATRICES = 3
+
+
+def charts_of(all_findings: Sequence[Findings]) -> Iterator[Chart]:
+    for number, findings in enumerate(all_findings):
+        page = "指标网络" if len(all_findings) == 1 else f"指标网络（{findings.panel.name}）"
+        yield _network(findings.overall, page, headline=number == 0)
+    for number, findings in enumerate(all_findings):
+        yield from _reach(findings, headline=number == 0)
+    for findings in all_findings:
+        if len(findings.pooled.evidence):
+            yield from matrices_of(findings.pooled, np.arange(len(findings.pooled.evidence)))
+        objects = findings.each.evidence.objects
+        mined = np.unique(objects)
+        order = np.lexsort([-link_counts(findings, tier)[mined] for tier in (Tier.WEAK, Tier.RULE)])
+        for position in mined[order[:_OBJECTS_WITH_MATRICES]]:
+            yield from matrices_of(findings.each, np.flatnonzero(objects == position))
+
+
+def _network(judged: Judged, page: str, *, headline: bool) -> Network:
+    pairs = judged.pairs
+    links = best_of(judged, (judged.verdicts.tiers >= Tier.WEAK) & ~judged.folded)
+    strongest = links.take(slice(_MOST_EDGES))
+    linked = [name for pair in zip(*strongest.indicators, strict=True) for name in pair]
+    mined = [pairs.indicators[end] for end in np.union1d(pairs.first, pairs.second)]
+    kept = set(list(dict.fromkeys([*linked, *mined]))[:_MOST_NODES])
+    nodes = {name: node for node, name in enumerate(name for name in mined if name in kept)}
+    tiers = judged.verdicts.tiers[strongest.rows]
+    edges = tuple(
+        Edge(
+            nodes[first],
+            nodes[second],
+            relation,
+            confidence_pct / 100,
+            f"{TIER_NAMES[tier]}：{text}",
+            tier != Tier.RULE,
+            key,
+        )
+        for first, second, relation, confidence_pct, tier, text, key in zip(
+            *strongest.indicators,
+            RELATIONS[strongest.cases],
+            strongest.scores.confidence_pct.tolist(),
+            tiers.tolist(),
+            strongest.sentences(),
+            strongest.keys(),
+            strict=True,
+        )
+        if first in nodes and second in nodes
+    )
+    note = "实线是规则，虚线是弱关联，越粗置信度越高；点击连线可看曲线。" if edges else "没有发现规则或弱关联。"
+    note += f"共 {len(links):,} 对，只画出最强的 {len(edges)} 对。" if len(edges) < len(links) else ""
+    scope = all_objects(judged.panel) if len(judged.panel.ids) > 1 else judged.panel.ids[0]
+    title = f"指标网络：{scope}，{judged.panel.name}"
+    return Network(title=title, page=page, note=note, headline=headline, nodes=tuple(map(bare, nodes)), edges=edges)
+
+
+def _reach(findings: Findings, *, headline: bool) -> Iterator[BarChart]:
+    links = links_across(findings)
+    links = links.take(~findings.pooled.folded[links.rows]).take(slice(_MOST_EDGES * _MOST_BARS))
+    spread = spread_of(findings, links)
+    reach = spread.rules + spread.weak
+    top = np.argsort(-reach, kind="stable")[: min(_MOST_BARS, np.count_nonzero(reach))]
+    if len(top):
+        level = findings.panel.level
+        yield BarChart(
+            title=f"各关联在多少个{level}单独成立：{findings.panel.name}",
+            page="关联范围",
+            note=f"点击一条可看是哪些{level}。",
+            headline=headline,
+            categories=tuple(link_names(links.take(top))),
+            value_label=f"{level}数",
+            bars=(Bars("规则", spread.rules[top] * 1.0), Bars("弱关联", spread.weak[top] * 1.0, Tone.MUTED)),
+            stacked=True,
+            horizontal=True,
+            keys=tuple(links.take(top).keys()),
+        )

@@ -1,0 +1,127 @@
+"""The sentences and headline figures."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from core import columns as c
+from core.analyses.trend.across import link_names, links_across, spread_of
+from core.analyses.trend.feeds import MONTH_S
+from core.analyses.trend.names import bare, theme
+from core.analyses.trend.params import TrendParams
+from core.analyses.trend.rows import THRESHOLD_NAMES, TIER_NAMES, Picked, best_of
+from core.analyses.trend.rule_tables import nearest_misses
+from core.analyses.trend.verdicts import Findings, Judged, Tier, thresholds_of
+from core.result import Figure
+
+_LINKS_WEIGHED, _LINKS_TOLD, _OBJECTS_NAMED = 200, 5, 3
+
+
+def figures_of(all_findings: Sequence[Findings], params: TrendParams) -> tuple[Figure, ...]:
+    scopes = [findings.each for findings in all_findings]
+    objects = {(judged.panel.level, name) for judged in scopes for name in judged.panel.ids}
+    figures = [
+        Figure("分析对象", len(objects), "个"),
+        Figure("指标", len({name for judged in scopes for name in judged.pairs.indicators}), "个"),
+        Figure("关联规则", sum(int(judged.verdicts.rules.sum()) for judged in scopes), "条"),
+    ]
+    if folded := sum(int(judged.verdicts.rules[judged.folded].sum()) for judged in scopes):
+        figures.append(Figure("其中同族指标", folded, "条"))
+    if params.chance_test:
+        figures.append(
+            Figure("弱关联", sum(int((judged.verdicts.tiers == Tier.WEAK).sum()) for judged in scopes), "对")
+        )
+    figures.append(Figure("被排除的规则", sum(int(judged.verdicts.set_aside.sum()) for judged in scopes), "条"))
+    return tuple(figures)
+
+
+def sentences_of(all_findings: Sequence[Findings], params: TrendParams) -> Iterator[str]:
+    for findings in all_findings:
+        yield _extent(findings) + _outcome(findings.each, params)
+        yield from _across(findings) if len(findings.pooled.evidence) else _within(findings.each)
+    if counters := dict.fromkeys(bare(name) for findings in all_findings for name in findings.each.counters):
+        named = "、".join(list(counters)[:_LINKS_TOLD]) + ("等" if len(counters) > _LINKS_TOLD else "")
+        hint = "" if params.increments else "要看它与功率等的同向变化，请打开参数“加入累计量的每段增量”。"
+        yield f"{named}按累计量处理，“上升”指增量高于平常。{hint}"
+    caution = "" if params.chance_test else "本次没有排除巧合，规则可能只是偶然或每天的规律相同。"
+    yield f"{caution}同向、反向变化只说明两个指标一起变动，不说明谁是原因。"
+
+
+def _extent(findings: Findings) -> str:
+    panel = findings.panel
+    first, last = panel.clock.days[[0, -1]].astype(
+        "datetime64[M]" if panel.clock.step_s == MONTH_S else "datetime64[D]"
+    )
+    objects = f"{len(panel.ids):,} 个{panel.level}，" if len(panel.ids) > 1 else ""
+    period = first if first == last else f"{first} 至 {last}"
+    return f"{panel.name}（{period}，{objects}{len(findings.each.pairs.indicators)} 个指标）："
+
+
+def _outcome(each: Judged, params: TrendParams) -> str:
+    verdicts, level = each.verdicts, each.panel.level
+    if not each.evidence.enough.any():
+        most = int(each.evidence.tables.sum(axis=(1, 2)).max())
+        needed = f"至少要 {params.least_steps} 次，逐日数据还要跨两周以上"
+        return f"样本不足，单个{level}的两个指标最多只有 {most} 次可比的变化，{needed}。"
+    rules, folded = int(verdicts.rules.sum()), int(verdicts.rules[each.folded].sum())
+    weak = np.count_nonzero(verdicts.tiers == Tier.WEAK)
+    text = f"得到 {rules:,} 条规则" if rules else "没有得到规则"
+    text += f"（其中 {folded:,} 条属同族指标，已折叠）" if folded else ""
+    text += f"，另有 {weak:,} 对弱关联。" if weak else "。"
+    if short := len(each.panel.ids) - len(np.unique(each.evidence.objects[each.evidence.enough])):
+        text += f"{short:,} 个{level}样本不足，无法单独判断。"
+    return text if rules > folded else text + _why_none(each, params)
+
+
+def _why_none(each: Judged, params: TrendParams) -> str:
+    """Which test removed the rules that came nearest."""
+    rows, rules = np.nonzero(each.verdicts.set_aside & ~each.folded[:, None])
+    text = ""
+    if len(rows):
+        reasons = Counter(Picked(each, rows, rules).take(slice(params.most_rows)).reasons(params))
+        text = f"有 {len(rows):,} 条达到了支持度和置信度却被排除，最多的原因是“{reasons.most_common(1)[0][0]}”。"
+    if len(misses := nearest_misses(each)):
+        failures = [np.count_nonzero(~met) for met in misses.scores.meets(thresholds_of(params))]
+        nearest = misses.take(slice(1))
+        where = f"{nearest.objects[0]} 的" if len(each.panel.ids) > 1 else ""
+        text += (
+            f"离阈值最近的 {len(misses)} 对指标中，{max(failures)} 对被“{THRESHOLD_NAMES[np.argmax(failures)]}”挡住；"
+            f"最接近的是{where}{link_names(nearest)[0]}，支持度 {nearest.scores.support_pct[0]:.1f}%、"
+            f"置信度 {nearest.scores.confidence_pct[0]:.1f}%。"
+        )
+    return text
+
+
+def _within(each: Judged) -> Iterator[str]:
+    links = _most_telling(best_of(each, (each.verdicts.tiers >= Tier.WEAK) & ~each.folded))
+    tiers = TIER_NAMES[each.verdicts.tiers[links.rows]]
+    for name, tier, sentence in zip(link_names(links), tiers, links.sentences(), strict=True):
+        yield f"{name}（{tier}）：{sentence}。"
+
+
+def _across(findings: Findings) -> Iterator[str]:
+    pooled, level = findings.pooled, findings.panel.level
+    links = links_across(findings)
+    links = _most_telling(links.take(~pooled.folded[links.rows]))
+    spread = spread_of(findings, links)
+    for place, (name, sentence) in enumerate(zip(link_names(links), links.sentences(), strict=True)):
+        tier, alone = pooled.verdicts.tiers[links.rows[place]], int(spread.rules[place] + spread.weak[place])
+        together = f"合并看是{TIER_NAMES[tier]}，{sentence}" if tier >= Tier.WEAK else "合并看不成立"
+        named = "、".join(spread.examples[place][:_OBJECTS_NAMED])
+        where = f"在 {named}{f' 等 {alone:,} 个' if alone > _OBJECTS_NAMED else ' '}{level}单独成立"
+        yield f"{name}：{together}；{where if alone else f'单个{level}还不足以判断'}。"
+    if not len(links):
+        found = "也没有发现关联" if pooled.evidence.enough.any() else "样本也不足"
+        yield f"把各{level}合在一起看，{found}。"
+
+
+def _most_telling(links: Picked) -> Picked:
+    """The strongest link between each two families; a few of those, and line loss before anything else."""
+    links = links.take(slice(_LINKS_WEIGHED))
+    first, second = links.indicators
+    of_loss = (first == c.LOSS_PCT) | (second == c.LOSS_PCT)
+    places: dict[frozenset[str], int] = {}
+    for place in np.argsort(~of_loss, kind="stable").tolist():
+        places.setdefault(frozenset((theme(first[place]), theme(second[place]))), place)
+    return links.take(np.array(list(places.values())[:_LINKS_TOLD], np.int64))
