@@ -1,14 +1,15 @@
 """Every 台区 that the ledger or the curves name, with what is on file about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core import columns
 from core.analyses.voltage.case import Nameplate
 from core.arrays import Bools, Floats, Ints, Texts
-from core.curves import Curves, Level
+from core.curves import Channel, Curves, Level
 from core.measures import loading, voltages
+from core.measures.clocks import positions
 from core.tables import Tables
 
 UNASSIGNED = "未归属"
@@ -67,6 +68,29 @@ def areas_of_customers(tables: Tables, curves: Curves) -> Texts:
             known = dict(zip(other.ids, other.areas, strict=True))
             areas[unknown] = [known.get(customer, "") for customer in curves.ids[unknown]]
     return areas
+
+
+def narrowed(tables: Tables, area_id: str, customer_id: str = "") -> Tables:
+    """What concerns one 台区; if a customer is named, without its other customers."""
+    kept = [_take(curves, curves.ids == area_id) for curves in transformer_curves(tables)]
+    for curves in customer_curves(tables):
+        placed = replace(curves, areas=areas_of_customers(tables, curves))
+        kept.append(_take(placed, curves.ids == customer_id if customer_id else placed.areas == area_id))
+    ledger, loss = (
+        frame[frame[columns.AREA_ID] == area_id] if frame is not None else None
+        for frame in (tables.ledger, tables.loss)
+    )
+    return Tables(ledger, loss, tuple(curves for curves in kept if len(curves.ids)))
+
+
+def _take(curves: Curves, chosen: Bools) -> Curves:
+    rows, channels = np.flatnonzero(chosen), {}
+    for name, channel in curves.channels.items():
+        have, places = positions(channel.rows, rows)
+        if len(have):
+            channels[name] = Channel(have, channel.values[places])
+    extras = (None if values is None else values[rows] for values in (curves.areas, curves.names, curves.multipliers))
+    return Curves(curves.level, curves.ids[rows], curves.clock, channels, *extras)
 
 
 def find_areas(tables: Tables) -> Areas:

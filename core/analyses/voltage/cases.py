@@ -1,6 +1,7 @@
 """Gathers one 台区's curves onto one clock."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,6 +35,14 @@ def cases_of(survey: Survey, rows: Ints, progress: Progress) -> Iterator[Case]:
         progress(done / len(rows))
         parts = [(source, groups[row]) for source, groups in zip(sources, members, strict=True) if len(groups[row])]
         yield _case(survey, row, parts, loads[row])
+
+
+def one_day(case: Case, day: np.datetime64) -> Case:
+    """The case with only that day's curves."""
+    slots = case.clock.days == day
+    curves = ("outlet_v", "outlet_low", "current_a", "power_kw", "reactive_kvar", "customer_v", "customer_low")
+    clock = replace(case.clock, times=case.clock.times[slots])
+    return replace(case, clock=clock, **{name: getattr(case, name)[..., slots] for name in curves})
 
 
 def _members(source: Source, survey: Survey) -> list[Ints]:

@@ -1,6 +1,7 @@
 """Every voltage meter, outlet or customer, held against the limits."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -27,11 +28,11 @@ class Side:
     held_v: Floats  # the worst level that held for the length of an event
     phases: Ints  # bits 1, 2 and 4 for the phases that had events
 
-    @property
+    @cached_property
     def hours(self) -> Floats:
         return self.spans.totals(len(self.held_v)) / HOUR_S
 
-    @property
+    @cached_property
     def hit(self) -> Bools:
         return self.spans.counts(len(self.held_v)) > 0
 
@@ -61,9 +62,16 @@ class Meters:
     low: Side
     high: Side
     sources: tuple[Source, ...]
+    days: Times  # from the first day with voltage curves to the last
+    days_read: Bools  # 台区 x day: whether any of its meters has a valid reading
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def good_h(self) -> Floats:
+        """Time within both limits."""
+        return np.maximum(self.valid_h - self.low.beyond_h - self.high.beyond_h, 0)
 
     def judged(self, limits: Limits) -> Bools:
         """Whether there is an event, or enough readings to say that there is none."""
@@ -102,7 +110,11 @@ def scan_meters(tables: Tables, areas: Areas, limits: Limits, progress: Progress
 
 def _take_stock(meters: Meters, series: Voltages, owners: Ints, clock: Clock) -> Floats:
     """Note what was read. Returns the hours that one reading of each series stands for in its meter's totals."""
-    valid = len(clock) - np.isnan(series.volts).sum(axis=1)
+    is_valid = ~np.isnan(series.volts)
+    valid = is_valid.sum(axis=1)
+    days, first_slots = np.unique(clock.days, return_index=True)
+    lines, read = np.nonzero(np.logical_or.reduceat(is_valid, first_slots, axis=1) & (meters.areas[owners, None] >= 0))
+    meters.days_read[meters.areas[owners[lines]], np.searchsorted(meters.days, days)[read]] = True
     live_phases = np.bincount(series.owners, valid > 0)[series.owners]
     shares_h = clock.step_s / HOUR_S / np.maximum(live_phases, 1)
     meters.nominal_v[owners] = series.nominal_v
@@ -153,6 +165,8 @@ def _register(tables: Tables, areas: Areas) -> Meters:
             area_ids = areas_of_customers(tables, curves) if is_customer else curves.ids
             placed.append((rows, areas.rows_of(area_ids[rows])))
 
+    ends = np.array([source.curves.clock.days[[0, -1]] for source in sources], "datetime64[D]")
+    days = np.arange(ends.min(), ends.max() + 1) if sources else ends
     size = len(numbers)
     names, area_rows = np.full(size, "", object), np.full(size, -1)
     for source, (rows, found) in zip(sources, placed, strict=True):
@@ -173,6 +187,8 @@ def _register(tables: Tables, areas: Areas) -> Meters:
         low=_blank_side(-1, size),
         high=_blank_side(1, size),
         sources=tuple(sources),
+        days=days,
+        days_read=np.zeros((len(areas), len(days)), bool),
     )
 
 

@@ -13,7 +13,7 @@ from core.tables import Tables
 SECONDARY_A = 6.0
 SECONDARY_KVA = SECONDARY_A / RATED_A_PER_KVA
 # No transformer carries this on average for long.
-IMPOSSIBLE_LOADING = 3.0
+IMPOSSIBLE_LOADING = 4.0
 
 
 def daily_energy_range_kwh(tables: Tables, areas: Areas, clock: Clock) -> Floats:

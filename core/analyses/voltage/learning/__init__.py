@@ -1,0 +1,1 @@
+"""Learning from causes that staff have confirmed in the field."""

@@ -1,0 +1,1 @@
+"""Charts, and what a click opens."""
