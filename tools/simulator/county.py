@@ -133,9 +133,9 @@ def simulate_county(seed: int, plan: Plan = Plan()) -> County:
     return County(tables, pd.DataFrame(key), theft_table, tuple(sorted(low_customers)), habits)
 
 
-def _last_days(plan: Plan, days: int, step_s: int = STEP_S) -> Clock:
-    ends_s = np.arange(max(plan.days - days, 0) * DAY_S, plan.days * DAY_S, step_s) + step_s
-    return Clock(START + ends_s.astype("timedelta64[s]"), step_s, ends=True)
+def _last_days(plan: Plan, days: int) -> Clock:
+    ends_s = np.arange(max(plan.days - days, 0) * DAY_S, plan.days * DAY_S, STEP_S) + STEP_S
+    return Clock(START + ends_s.astype("timedelta64[s]"), STEP_S, ends=True)
 
 
 def _customer_ids(rng: Generator, area_id: str, count: int, fault: Fault) -> Array:
@@ -198,11 +198,11 @@ def _loss_table(area_ids: list[str], dates: Array, accounts: list[dict[str, Floa
 
 
 def _weather(plan: Plan, setting: Setting) -> _Gatherer:
-    hourly = _Gatherer(Level.OTHER, _last_days(plan, plan.days, 3600))
+    hourly = _Gatherer(Level.OTHER, Clock(START + np.arange(0, plan.days * DAY_S, 3600).astype("timedelta64[s]"), 3600))
     temperature_c, humidity_pct = setting.weather.temperature_c, setting.weather.humidity_pct
     curves = {
-        col.TEMPERATURE_C: temperature_c.ravel()[3::4].round(1),
-        col.HUMIDITY_PCT: humidity_pct.ravel()[3::4].round(),
+        col.TEMPERATURE_C: temperature_c.ravel()[::4].round(1),
+        col.HUMIDITY_PCT: humidity_pct.ravel()[::4].round(),
     }
     hourly.add("气象", "", curves)
     return hourly

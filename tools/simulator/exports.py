@@ -140,4 +140,4 @@ def _weather_lines(curves: Curves) -> Iterator[str]:
     yield f"{col.TIME},{col.TEMPERATURE_C},{col.HUMIDITY_PCT}\n"
     temperatures, humidities = (curves.channels[name].values[0] for name in (col.TEMPERATURE_C, col.HUMIDITY_PCT))
     for start, temperature_c, humidity_pct in zip(curves.clock.starts.tolist(), temperatures, humidities, strict=True):
-        yield f"{start:%Y-%m-%d} {start.hour + 1:02d}:00,{temperature_c:.1f},{humidity_pct:.0f}\n"
+        yield f"{start:%Y-%m-%d %H:%M},{temperature_c:.1f},{humidity_pct:.0f}\n"

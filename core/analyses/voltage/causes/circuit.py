@@ -11,6 +11,7 @@ import numpy as np
 from core.analyses.voltage.case import Case
 from core.analyses.voltage.limits import Limits
 from core.arrays import Array, Bools, Floats, Ints
+from core.measures.loading import mean_of_known
 from core.measures.voltages import UNKNOWN_PHASE
 
 TRANSFORMER_PU = 0.012 + 0.038j  # S11 and S13 distribution transformers
@@ -36,9 +37,9 @@ class Circuit:
     transformer_v: Floats  # 0 where the outlet is not metered: line_v then holds both
     line_v: Floats
     currents_a: Floats  # reading x (own, next, previous) phase; all 1 where not metered
-    mean_currents_a: Floats  # the same, over the whole period
     angle: Floats  # by which the current lags, in radians
     line_ohm_km: complex
+    three_phase_line_v: float  # see _three_phase_line_v
     worst_customer: int | None  # a row of Case.customer_v
     worst_phase: int
 
@@ -63,7 +64,6 @@ def fit_circuit(case: Case, limits: Limits) -> Circuit:
 
     low_v, own = volts[series, times].astype(float), phases[series]
     turns = (own[:, None] + np.arange(3)) % 3
-    mean_currents_a = np.array([mean_known(current_a) for current_a in case.current_a])
     currents_a = _filled(case.current_a[turns, times[:, None]], 1.0)
     angle = _angles(case, times, limits)
     source_v = _source_v(case, times, angle, fitted)
@@ -77,17 +77,12 @@ def fit_circuit(case: Case, limits: Limits) -> Circuit:
         transformer_v=transformer_v,
         line_v=source_v - transformer_v - low_v,
         currents_a=currents_a,
-        mean_currents_a=mean_currents_a[turns],
         angle=angle,
         line_ohm_km=_line_impedance(case, rows[:3], phases[3:], fitted, limits),
+        three_phase_line_v=_three_phase_line_v(case, times),
         worst_customer=worst,
         worst_phase=int(phases[3] if len(rows) else case.outlet_low.sum(axis=1).argmax()),
     )
-
-
-def mean_known(values: Floats) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if known.size else nan
 
 
 def _filled(values: Floats, default: float) -> Floats:
@@ -95,7 +90,7 @@ def _filled(values: Floats, default: float) -> Floats:
     gaps = np.isnan(values)
     if not gaps.any():
         return values
-    mean = mean_known(values)
+    mean = float(mean_of_known(values.ravel()))
     return np.where(gaps, default if isnan(mean) else mean, values)
 
 
@@ -149,6 +144,12 @@ def _source_v(case: Case, times: Ints, angle: Floats, fitted: Ints) -> Floats:
     return np.full(len(times), np.quantile(nearest_v[~np.isnan(nearest_v)], LIGHT_LOAD_QUANTILE), float)
 
 
+def _three_phase_line_v(case: Case, times: Ints) -> float:
+    """The mean line drop of each phase's worst customer, in which the neutral's shift cancels. NaN without all three."""
+    drops_v = mean_of_known(case.outlet_v[:, times].mean(axis=0) - case.customer_v[:, times])
+    return float(np.mean([np.fmax.reduce(drops_v[case.customer_phases == phase], initial=nan) for phase in range(3)]))
+
+
 def _transformer_ohm(case: Case, fitted: Ints) -> complex:
     if case.nameplate.capacity_kva > 0:
         return TRANSFORMER_PU * WINDING_V**2 / (1e3 * case.nameplate.capacity_kva)
@@ -160,7 +161,7 @@ def _transformer_ohm(case: Case, fitted: Ints) -> complex:
     )
     spread = float(np.square(currents_a).sum())
     slope = -float((outlet_v * currents_a).sum()) / spread if spread else nan
-    usual_angle = mean_known(np.arctan2(case.reactive_kvar[fitted], case.power_kw[fitted]))
+    usual_angle = mean_of_known(np.arctan2(case.reactive_kvar[fitted], case.power_kw[fitted]))
     along = (TRANSFORMER_PU * np.exp(-1j * np.clip(np.nan_to_num(usual_angle, nan=0.3), 0, 1))).real
     return TRANSFORMER_PU * slope / along if slope > 0 else nan
 

@@ -19,7 +19,6 @@ from core.progress import Progress, Tick
 EVIDENCE_WEIGHT = 0.25
 EVIDENCE_FLOOR = 0.01
 LEAST_CONFIDENCE = 0.35
-LEAST_SUPPORT = 0.02
 _UNWATCHED = Progress()
 
 
@@ -61,5 +60,5 @@ def verdict(evidence: Evidence, chances: Floats) -> Diagnosis:
     }
     main = list(Cause)[int(chances.argmax())]
     confidence = findings[main].probability
-    shown = findings[main].holds is not None and (evidence.support > LEAST_SUPPORT).any()
+    shown = findings[main].holds is not None and evidence.explains_anything
     return Diagnosis(main if shown and confidence >= LEAST_CONFIDENCE else None, confidence, findings, evidence.drops)

@@ -28,6 +28,7 @@ FAULT_SIDES = np.array([-1, -1, 1, 1, -1, 1, -1])
 DOUBT_WIDTHS = np.array([0.8, 0.006, 2.5, 5.0, 0.03, 0.02, 0.03])
 # Gains are estimates, so one a tenth larger than another is only somewhat likelier to be the larger.
 SHARPNESS = 4.0
+LEAST_EXPECTED_GAIN_V = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +49,19 @@ class Evidence:
         return bool(self.excess[cause] >= 0 if cause == OVERLOAD else self.excess[cause] > 0)
 
     @property
+    def explains_anything(self) -> bool:
+        """Some cause is past its limit, or is near it and worth mending."""
+        return bool((self.support > 0.5).any() or (self.support * self.gains_v > LEAST_EXPECTED_GAIN_V).any())
+
+    @property
     def probabilities(self) -> Floats:
-        """That each cause is the main one. Causes that cannot be judged share what the others leave unexplained."""
-        known = np.nan_to_num(self.support * np.maximum(self.gains_v, 0.1) ** SHARPNESS)
-        unexplained_v = 0.2 * (self.drops.source_v - self.drops.low_v)
-        weights = np.where(np.isnan(self.support * self.gains_v), 0.2 * unexplained_v**SHARPNESS, known) + 1e-9
+        """That each cause is the main one.
+
+        One that cannot be judged counts as holding one time in five and then mending a fifth of the whole drop.
+        Every cause keeps a little weight, so that a slight gain with no rival is not taken for certainty.
+        """
+        unjudged = 0.2 * (0.2 * (self.drops.source_v - self.drops.low_v)) ** SHARPNESS + 1e-9
+        weights = np.nan_to_num(self.support * self.gains_v**SHARPNESS, nan=unjudged) + unjudged / 1000
         return weights / weights.sum()
 
 
@@ -64,7 +73,7 @@ def weigh_evidence(case: Case, circuit: Circuit, norms: Norms, limits: Limits) -
     source_limit_v = round(limits.source_v * (1 - SOURCE_TOLERANCE))
     measure_limits = [source_limit_v, limits.power_factor, limits.imbalance_pct, limits.heavy_pct]
     limit = np.array([*measure_limits, limits.household_kva, limits.radius_m, limits.trunk_mm2])
-    beyond = np.concatenate([(measured - limit)[:CAPACITY], np.log(measured / limit)[CAPACITY:]])
+    beyond = np.concatenate([(measured - limit)[:CAPACITY], np.log((measured / limit)[CAPACITY:])])
     excess = FAULT_SIDES * beyond / DOUBT_WIDTHS
     # A ledger value exactly at its limit is a design that meets it.
     support = _logistic(excess - 3 * (np.arange(len(Cause)) >= CAPACITY) * (excess <= 0))
@@ -141,11 +150,11 @@ def _with_power_factor(circuit: Circuit, power_factor: float) -> tuple[float, fl
 
 
 def _with_balance(circuit: Circuit) -> tuple[float, float]:
-    """Moving customers evens the mean currents. What a phase draws above its mean share at one moment stays."""
-    means_a = circuit.mean_currents_a
-    shares = means_a / np.maximum(means_a.sum(axis=1, keepdims=True), 1e-9)
-    currents_a = circuit.currents_a + np.nan_to_num(1 / 3 - shares) * circuit.currents_a.sum(axis=1, keepdims=True)
-    return _shares_left(circuit, currents_a, circuit.angle, circuit.line_ohm_km)
+    """The outlet's currents miss imbalance within branches, and the customers' voltages show only a few places."""
+    currents_a = np.repeat(circuit.currents_a.mean(axis=1, keepdims=True), 3, axis=1)
+    transformer_share, by_currents = _shares_left(circuit, currents_a, circuit.angle, circuit.line_ohm_km)
+    by_voltages = float(np.clip(circuit.three_phase_line_v / _positive(float(circuit.line_v.mean())), 0, 1))
+    return transformer_share, by_currents if isnan(by_voltages) else (by_currents + by_voltages) / 2
 
 
 def _with_trunk(circuit: Circuit, trunk_mm2: float) -> float:
