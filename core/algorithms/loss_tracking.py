@@ -1,11 +1,11 @@
 """Which members' series explain their group's loss: forward selection with a family-wise error rate per group."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.algorithms.partial_slopes import partial_slopes, residuals_of
+from core.algorithms.partial_slopes import drift_of, partial_slopes, residuals_of
 from core.arrays import Bools, Floats, Ints
 from core.progress import Tick
 
@@ -42,57 +42,54 @@ def find_matches(use: Floats, group: Ints, supply: Floats, lost: Floats, alpha: 
     """
     views = _views(supply, lost)
     tests = np.bincount(group, minlength=len(lost)) * sum(view.any(axis=1) for view in views)
+    search = _Search(use, group, supply, lost, load_terms(supply), tests, alpha)
     matches: list[Match] = []
-    explained: list[Floats] = []
     members = np.arange(len(use))
     for turn in range(MOST_PER_GROUP):
         best: dict[int, Match] = {}
         for position, view in enumerate(views):
-            rows = members[view.any(axis=1)[group[members]]]
-            for share, chunk in _chunks(rows, use.shape[1]):
+            drift = drift_of(lost, search.terms, view)
+            for share, chunk in _chunks(members[view.sum(axis=1)[group[members]] > 0], use.shape[1]):
                 tick(1.0 if turn else (position + share) / len(views))
-                own = group[chunk]
-                others = [series[own] for series in explained]
-                for match in _test(chunk, use[chunk], supply[own], lost[own], others, view[own], tests[own], alpha):
-                    rival = best.setdefault(int(group[match.member]), match)
-                    if match.p_value < rival.p_value:
-                        best[int(group[match.member])] = match
+                for match in search.test(chunk, view, drift):
+                    own = int(group[match.member])
+                    best[own] = min(best.get(own, match), match, key=lambda one: one.p_value)
         if not best:
             break
         matches += best.values()
         chosen = np.array([match.member for match in best.values()])
-        explained.append(np.zeros(lost.shape))
-        explained[-1][group[chosen]] = use[chosen]
         members = members[np.isin(group[members], list(best)) & ~np.isin(members, chosen)]
+        explained, days = np.zeros(lost.shape), np.zeros(lost.shape, bool)
+        explained[list(best)], days[list(best)] = use[chosen], [match.days for match in best.values()]
         # Loss that a member explains only since some day would look unexplained in the other views.
-        views = [np.zeros(lost.shape, bool)]
-        views[0][group[chosen]] = [match.days for match in best.values()]
+        search, views = replace(search, terms=[*search.terms, explained]), [days]
     return matches
 
 
-def _test(
-    members: Ints,
-    use: Floats,
-    supply: Floats,
-    lost: Floats,
-    others: list[Floats],
-    days: Bools,
-    tests: Ints,
-    alpha: float,
-) -> Iterator[Match]:
-    days = days & ~np.isnan(use)
-    fit = partial_slopes(use, lost, [*load_terms(supply), *others], days)
-    use_total, supply_total, lost_total = (np.where(days, series, 0).sum(axis=1) for series in (use, supply, lost))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        # Of the loss rate, only what this member does not explain can be technical.
-        rate = (lost_total - np.maximum(fit.slope, 0) * use_total) / supply_total
-    p_values = fit.p_above(np.maximum(LEAST_SLOPE, SLOPE_PER_RATE * rate)) * tests
-    # A member cannot explain more than was lost.
-    possible = (fit.slope - 2 * fit.error) * use_total <= lost_total
-    for row in np.flatnonzero((p_values <= alpha) & possible & (days.sum(axis=1) >= LEAST_DAYS)):
-        yield Match(
-            int(members[row]), float(fit.slope[row]), float(fit.correlation[row]), float(p_values[row]), days[row]
-        )
+@dataclass(frozen=True, eq=False)
+class _Search:
+    use: Floats
+    group: Ints
+    supply: Floats
+    lost: Floats
+    terms: list[Floats]  # group x day: what is allowed for
+    tests: Ints  # in each group
+    alpha: float
+
+    def test(self, members: Ints, view: Bools, drift: Floats) -> Iterator[Match]:
+        own, use = self.group[members], self.use[members]
+        lost, days = self.lost[own], view[own] & ~np.isnan(use)
+        fit = partial_slopes(use, lost, [term[own] for term in self.terms], days, drift[own])
+        used, supplied, lost = (np.where(days, series, 0).sum(axis=1) for series in (use, self.supply[own], lost))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            # Of the loss rate, only what this member does not explain can be technical.
+            rate = (lost - np.maximum(fit.slope, 0) * used) / supplied
+        p_values = fit.p_above(np.maximum(LEAST_SLOPE, SLOPE_PER_RATE * rate)) * self.tests[own]
+        # A member cannot explain more than was lost.
+        possible = (fit.slope - 2 * fit.error) * used <= lost
+        for row in np.flatnonzero((p_values <= self.alpha) & possible & (days.sum(axis=1) >= LEAST_DAYS)):
+            slope, correlation = float(fit.slope[row]), float(fit.correlation[row])
+            yield Match(int(members[row]), slope, correlation, float(p_values[row]), days[row])
 
 
 def _views(supply: Floats, lost: Floats) -> list[Bools]:

@@ -7,10 +7,10 @@ import numpy as np
 from core import columns
 from core.arrays import Floats, Ints
 from core.curves import DAY_S, Clock, Curves, Level
+from core.measures.clocks import HOUR_S
 from core.tables import Tables
 
 LOAD_INDICATORS = (columns.ENERGY_KWH, columns.POWER_KW, *columns.PHASE_POWERS_KW)
-HOUR_S = 3_600
 _SHORTEST_MONTH_S = 28 * DAY_S
 
 

@@ -98,7 +98,7 @@ def find_suspects(tables: Tables, progress: Progress, false_alarm_pct: float = F
         _stopped(customers, area, supply_kwh, lost_kwh, alpha, progress.part(0.9, 1.0, "查找电量归零的用户"))
     )
 
-    without_area, with_loss = int((customers.areas == "").sum()), int(has_loss.any(axis=1)[area].sum())
+    without_area, with_loss = int((customers.areas == "").sum()), int((has_loss.sum(axis=1)[area] > 0).sum())
     return Suspects(
         trackers=tuple(sorted(trackers, key=lambda one: -one.unmetered_kwh)),
         stopped=tuple(sorted(stopped, key=lambda one: (-np.nan_to_num(one.unmetered_kwh), -one.usual_kwh))),

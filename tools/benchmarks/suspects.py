@@ -74,7 +74,7 @@ def plant(
             hidden_kwh = use_kwh[row] * missed * (np.arange(use_kwh.shape[1]) >= first_day)
             use_kwh[row] -= hidden_kwh
             loss.loc[loss[col.AREA_ID] == area, col.SALES_KWH] -= hidden_kwh
-            thieves.add(energy.ids[row])
+            thieves.add(str(energy.ids[row]))
     curves = replace(energy, channels={col.ENERGY_KWH: Channel(np.arange(len(use_kwh)), use_kwh)})
     return Tables(loss=loss, curves=(curves,)), thieves
 

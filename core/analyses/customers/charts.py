@@ -12,7 +12,7 @@ from core.analyses.customers.features import Detail, Feature, ratio
 from core.analyses.customers.grouping import Grouping
 from core.analyses.customers.load_types import PAPER_TYPES, LoadType
 from core.analyses.customers.params import CustomerParams
-from core.arrays import Floats
+from core.arrays import Floats, Texts
 from core.charts import BarChart, Bars, Chart, Limit, Series, Style, Tone, XYChart
 from core.keys import Key
 from core.table import Table
@@ -31,20 +31,20 @@ def share_charts(groups: Table, types: Table) -> Iterator[Chart]:
     if len(set(groups[sheets.DATA])) > 1:
         names = names + "（" + largest[sheets.DATA] + "）"
     shares = (sheets.COUNT_SHARE, sheets.ENERGY_SHARE)
-    yield _bars("各群组的户数和电量占比", "构成", largest, names, shares, note)
+    yield _bars("各群组的户数和电量占比", largest, names, shares, note)
     if set(types[sheets.LOAD_TYPE]) & {kind.title for kind in PAPER_TYPES}:
-        yield _bars("各负荷类型的户数和电量占比", "构成", types, types[sheets.LOAD_TYPE], shares)
+        yield _bars("各负荷类型的户数和电量占比", types, types[sheets.LOAD_TYPE], shares)
     if sheets.LOW_SHARE in groups:
         note += "分母是群内有电压曲线的用户。"
-        yield _bars("各群组的低电压用户占比", "低电压", largest, names, (sheets.LOW_SHARE,), note)
+        yield _bars("各群组的低电压用户占比", largest, names, (sheets.LOW_SHARE,), note)
 
 
-def _bars(title: str, page: str, table: Table, names: Sequence[str], values: Sequence[str], note: str = "") -> Chart:
+def _bars(title: str, table: Table, names: Texts, values: Sequence[str], note: str = "") -> Chart:
     return BarChart(
         title=title,
-        page=page,
+        page="构成",
         note=note,
-        headline=page == "构成",
+        headline=sheets.LOW_SHARE not in values,
         categories=tuple(names),
         value_label="占比(%)",
         bars=tuple(Bars(name.removesuffix("(%)"), table[name]) for name in values if name in table),
@@ -54,16 +54,17 @@ def _bars(title: str, page: str, table: Table, names: Sequence[str], values: Seq
 
 def cohort_charts(cohort: Cohort, params: CustomerParams, suffix: str) -> Iterator[Chart]:
     """`suffix` tells the pages of several cohorts apart."""
+    curves_page = f"典型曲线{suffix}"
     if cohort.grouping:
         yield _map(cohort, cohort.grouping, params.seed, f"分布图{suffix}")
     if shown := _shown(cohort):
         profiles = dict(zip(cohort.names[:shown], cohort.profiles_kw, strict=False))
         note = f"只画出最大的 {shown} 个群组；其余的可在“群组特征”中点击查看。" if shown < cohort.cluster_count else ""
-        yield from profile_charts(cohort.detail, "各群组", profiles, "户均负荷(kW)", f"群组曲线{suffix}", note)
+        yield from profile_charts(cohort.detail, "各群组", profiles, "户均负荷(kW)", curves_page, note)
     if shapes := _type_shapes(cohort):
         profiles = {kind.title: shape for kind, shape in shapes.items()}
         note = "每户的曲线先除以本户的平均负荷，再取平均，所以只反映形状。"
-        yield from profile_charts(cohort.detail, "各负荷类型", profiles, "相对负荷（本户平均 = 1）", "类型曲线", note)
+        yield from profile_charts(cohort.detail, "各负荷类型", profiles, "相对负荷（本户平均 = 1）", curves_page, note)
     if cohort.grouping:
         yield _k_distance(cohort, cohort.grouping, params, f"k-距离{suffix}")
 
@@ -116,7 +117,7 @@ def _map(cohort: Cohort, grouping: Grouping, seed: int, page: str) -> Chart:
         series.append(
             Series(names[position], plane[rows, 0], plane[rows, 1], Style.POINTS, tone, labels=ids, keys=clicks)
         )
-    note = f"每个点是一户，点击可看它的曲线。平面保留了用户间差异的 {kept:.0%}，图上靠近的用户不一定同群。"
+    note = f"每个点是一户。平面保留了用户间差异的 {kept:.0%}，图上靠近的用户不一定同群。"
     if len(drawn) < len(classes):
         note += f"图中是从 {len(classes):,} 户中抽出的 {len(drawn):,} 户；分群用的是全部用户。"
     return XYChart(

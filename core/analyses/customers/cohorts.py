@@ -69,11 +69,8 @@ def means_by(classes: Ints, values: Array, count: int) -> Floats:
 def usage_by_detail(tables: Tables, params: CustomerParams, progress: Progress) -> dict[Detail, Usage]:
     """Every customer once: one that is in several files is described by the finest that shows its load."""
     sources = [curves for curves in load_curves(tables) if len(curves.ids) and len(curves.clock)]
-    shares = np.cumsum([0, *(len(curves.ids) * len(curves.clock) for curves in sources)])
-    usages = [
-        measure_usage(curves, params, progress.part(shares[i] / shares[-1], shares[i + 1] / shares[-1]))
-        for i, curves in enumerate(sources)
-    ]
+    steps = progress.parts([len(curves.ids) * len(curves.clock) for curves in sources])
+    usages = [measure_usage(curves, params, step) for curves, step in zip(sources, steps, strict=True)]
     if len(usages) > 1:
         usages = _each_once(usages)
     parts: dict[Detail, list[Usage]] = {}
@@ -97,9 +94,10 @@ def cluster(detail: Detail, usage: Usage, first_number: int, params: CustomerPar
     """Its clusters are named 群组`first_number` and up."""
     features = usable_features(usage.features[usage.has_load])
     clustered = np.flatnonzero(usage.has_load & np.isfinite(usage.features[:, features]).all(axis=1))
-    points, grouping = np.empty((0, len(features))), None
+    points: Floats = np.empty((0, len(features)))
+    grouping = None
     if len(clustered) >= params.min_points:
-        points = z_scores(usage.features[np.ix_(clustered, features)], params.relative)
+        points = z_scores(usage.features[clustered][:, features], params.relative)
         grouping = find_groups(points, params, progress)
     count = len(grouping.sizes) if grouping else 0
     names = (*(f"群组{first_number + number}" for number in range(count)), *OUTSIDERS)

@@ -73,7 +73,7 @@ def oddities(cohort: Cohort) -> Texts:
     """What stands out most in each atypical customer, in the order of `cohort.members`."""
     if cohort.grouping is None:
         return np.empty(0, object)
-    everyone = z_scores(cohort.usage.features[np.ix_(cohort.clustered, cohort.features)], relative=True)
+    everyone = z_scores(cohort.usage.features[cohort.clustered][:, cohort.features], relative=True)
     scores = everyone[cohort.grouping.labels < 0]
     axis = np.abs(scores).argmax(axis=1)
     furthest = scores[np.arange(len(scores)), axis]

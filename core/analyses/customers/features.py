@@ -12,7 +12,8 @@ from core.analyses.customers.params import CustomerParams
 from core.analyses.customers.periods import DAY_MINUTES, minutes_in
 from core.arrays import Array, Bools, Floats, Ints, Texts
 from core.curves import DAY_S, Clock, Curves
-from core.measures.customer_load import HOUR_S, LOAD_INDICATORS, load_kw, slot_hours
+from core.measures.clocks import HOUR_S
+from core.measures.customer_load import LOAD_INDICATORS, load_kw, slot_hours
 from core.progress import Tick
 
 SATURDAY = 5

@@ -1,5 +1,7 @@
 """Customer groups, step by step."""
 
+from dataclasses import replace
+
 from core.analyses.customers import charts, detail, scan, sheets, summary
 from core.analyses.customers.cohorts import Cohort, cluster, usage_by_detail
 from core.analyses.customers.low_voltage import voltage_states
@@ -20,8 +22,8 @@ def run(tables: Tables, params: CustomerParams, progress: Progress) -> Result:
     voltages = voltage_states(tables, usages, progress.part(0.4, 0.5, "查找低电压用户"))
 
     cohorts: list[Cohort] = []
-    for position, (data, usage) in enumerate(usages.items()):
-        step = progress.part(0.5 + 0.3 * position / len(usages), 0.5 + 0.3 * (position + 1) / len(usages))
+    steps = progress.part(0.5, 0.8).parts([len(usage.ids) for usage in usages.values()])
+    for (data, usage), step in zip(usages.items(), steps, strict=True):
         cohorts.append(cluster(data, usage, 1 + sum(cohort.cluster_count for cohort in cohorts), params, step))
 
     progress(0.8, "整理表格")
@@ -32,7 +34,8 @@ def run(tables: Tables, params: CustomerParams, progress: Progress) -> Result:
 
     spaces = {one.detail: scan.Space(one.points, one.grouping.suggested_eps) for one in cohorts if one.grouping}
     if spaces and len(customers) <= MOST_SCANNED:
-        listed.append(scan.scan_table(spaces, ScanParams(), params.seed, progress.part(0.85, 0.95)))
+        scanned = scan.scan_table(spaces, ScanParams(), params.seed, progress.part(0.85, 0.95))
+        listed.append(replace(scanned, shown=False))  # the window has the action in its place
 
     progress(0.95, "绘制图表")
     drawn = list(charts.share_charts(groups, types))

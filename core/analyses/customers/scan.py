@@ -53,13 +53,13 @@ def scan(result: Result, params: ScanParams, progress: Progress) -> Result:
 
 def scan_table(spaces: Mapping[Detail, Space], params: ScanParams, seed: int, progress: Progress) -> Table:
     rows = []
-    for position, (detail, (points, suggested_eps)) in enumerate(spaces.items()):
+    shares = progress.parts([len(space.points) for space in spaces.values()])
+    for (detail, (points, suggested_eps)), share in zip(spaces.items(), shares, strict=True):
         tree = build_tree(points)
         radii = sorted(set(params.eps or [float(f"{suggested_eps * factor:.3g}") for factor in EPS_FACTORS]))
         pairs = [(eps, min_points) for eps in radii for min_points in sorted(set(params.min_points))]
-        edges = np.linspace(position, position + 1, len(pairs) + 1) / len(spaces)
-        for (eps, min_points), start, end in zip(pairs, edges, edges[1:], strict=False):
-            step = progress.part(start, end, f"试算 Eps = {eps:g}，MinPts = {min_points}")
+        for (eps, min_points), turn in zip(pairs, share.parts([1] * len(pairs)), strict=True):
+            step = turn.part(0.0, 1.0, f"试算 Eps = {eps:g}，MinPts = {min_points}")
             labels = dbscan(tree, eps, min_points, step.part(0.0, 0.8)).labels
             main, rng = main_labels(labels), np.random.default_rng(seed)
             sizes = np.bincount(labels[labels >= 0])

@@ -51,7 +51,7 @@ def customer_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
     decimals = {**_KW_DECIMALS, ENERGY: 1, DAYS: 1}
     # The values are plain already, and `columns_of` would look at each of 300,000 again.
     made = (Column(name, values, decimals.get(name, 0), _TONES.get(name, {})) for name, values in data.items())
-    note = "每户一行，点击可看该户的曲线。各项特征按平滑毛刺后的读数计算，用电量按原始读数计算。"
+    note = "每户一行。各项特征按平滑毛刺后的读数计算，用电量按原始读数计算。"
     return Table(CUSTOMER_SHEET, tuple(filter(_has_values, made)), keys.CUSTOMER, (columns.CUSTOMER_ID,), note)
 
 
@@ -93,7 +93,7 @@ def zero_table(customers: Table) -> Table:
 def group_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
     parts = [_groups(cohort, voltages[cohort.detail]) for cohort in cohorts]
     data = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    note = "各项特征是群内用户的平均值。点击一行可看该群的典型曲线和用户。"
+    note = "各项特征是群内用户的平均值。"
     fold = Fold(_FOLDED, "显示全部小群组") if data[_FOLDED].any() else None
     return Table(GROUP_SHEET, _totals_columns(data), GROUP_KEY, (DATA, GROUP), note, fold)
 
@@ -107,10 +107,11 @@ def _groups(cohort: Cohort, voltage: Ints) -> dict[str, Array]:
     prevailing = [prevailing_type(counts) for counts in type_counts]
     return {
         GROUP: np.array(cohort.names, object),
-        **_totals(cohort.groups, count, usage.energy_kwh, voltage),
+        **_totals(cohort.groups, count, usage.energy_kwh),
         "主要负荷类型": np.array(["混合" if kind is None else kind.title for kind in prevailing], object),
         DESCRIPTION: np.array([description for description, _ in words], object),
         ADVICE: np.array([advice for _, advice in words], object),
+        **_low_shares(cohort.groups, count, voltage),
         **{feature.column: means_kw[:, feature] for feature in Feature},
         DATA: np.full(count, cohort.detail.value, object),
         _FOLDED: np.isin(np.arange(count), np.arange(max(cohort.main_count, _UNFOLDED), cohort.cluster_count)),
@@ -123,27 +124,25 @@ def type_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
     voltage = np.concatenate([voltages[cohort.detail] for cohort in cohorts])
     data = {
         LOAD_TYPE: np.array([kind.title for kind in LoadType], object),
-        **_totals(types, len(LoadType), energy_kwh, voltage),
+        **_totals(types, len(LoadType), energy_kwh),
         DESCRIPTION: np.array([kind.description for kind in LoadType], object),
         ADVICE: np.array([kind.advice for kind in LoadType], object),
+        **_low_shares(types, len(LoadType), voltage),
     }
-    note = "负荷类型按每户自己的峰、平、谷负荷和起伏判定，与分群结果无关。点击一行可看这类用户。"
+    note = "负荷类型按每户自己的峰、平、谷负荷和起伏判定，与分群结果无关。"
     return Table(TYPE_SHEET, _totals_columns(data), TYPE_KEY, (LOAD_TYPE,), note)
 
 
-def _totals(classes: Ints, count: int, energy_kwh: Array, voltage: Ints) -> dict[str, Array]:
+def _totals(classes: Ints, count: int, energy_kwh: Array) -> dict[str, Array]:
     """The two shares of the whole are amounts here; `_totals_columns` divides once all cohorts are in."""
+    sizes = np.bincount(classes, minlength=count)
+    return {COUNT: sizes, COUNT_SHARE: sizes, ENERGY_SHARE: np.bincount(classes, np.nan_to_num(energy_kwh), count)}
+
+
+def _low_shares(classes: Ints, count: int, voltage: Ints) -> dict[str, Array]:
     low = np.bincount(classes[voltage == LOW], minlength=count)
     watched = low + np.bincount(classes[voltage == NOT_LOW], minlength=count)
-    sizes = np.bincount(classes, minlength=count)
-    return {
-        COUNT: sizes,
-        COUNT_SHARE: sizes,
-        ENERGY_SHARE: np.bincount(classes, np.nan_to_num(energy_kwh), count),
-        WATCHED: watched,
-        LOW_COUNT: low,
-        LOW_SHARE: 100 * ratio(low, watched),
-    }
+    return {WATCHED: watched, LOW_COUNT: low, LOW_SHARE: 100 * ratio(low, watched)}
 
 
 def _totals_columns(data: Mapping[str, Array]) -> tuple[Column, ...]:
