@@ -75,3 +75,18 @@ TAILWATER_SHEET = "尾水位"
 EXPECTED_OUTPUT_SHEET = "预想出力"
 LEVEL_LIMITS_SHEET = "水位限制"
 DISPATCH_CHART_SHEET = "调度图"
+
+# Columns that the importer reads in order to understand the others
+OBJECT_ID = "对象"
+PLAIN_ID = "编号"
+METER_ID = "电能表编号"
+YEAR = "年"
+DAY = "日"
+DATA_TYPE = "数据类型"
+PHASE = "相别"
+UNIT = "单位"
+VALUE = "数值"
+MULTIPLIER = "倍率"  # a ledger keeps it
+CT = "CT"
+PT = "PT"
+START_READING = "起始示值"

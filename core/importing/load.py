@@ -1,79 +1,39 @@
-"""Files in, Tables out."""
+"""Loading for the command line, where nobody is at hand to look at what was left out."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-from charset_normalizer import from_bytes
-
-from core import columns as c
-from core.curves import Channel, Clock, Curves, Level
-from core.model import SUFFIX, load_model
+from core.importing.workspace import Workspace, accept_joins, add_paths
+from core.problems import InputError, Problem, Severity, refusal
 from core.progress import Progress
 from core.tables import Tables
 
-IDS = {c.AREA_ID: str, c.CUSTOMER_ID: str}
+
+def load_tables(paths: Iterable[Path | str], progress: Progress, join_zeros: bool = False) -> Tables:
+    return load_workspace(paths, progress, join_zeros).tables
 
 
-def load_tables(paths: Iterable[Path | str], progress: Progress) -> Tables:
-    files = [file for path in map(Path, paths) for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
-    frames, curves, reservoir, models = {}, [], {}, {}
-    for number, file in enumerate(files):
-        progress(number / len(files), f"读取 {file.name}")
-        if file.suffix == SUFFIX:
-            model = load_model(file)
-            models[model.kind] = model
-        elif file.suffix == ".csv":
-            sample = b"".join(file.open("rb").readlines(65536))
-            encoding = from_bytes(sample, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1.0)[0].encoding
-            frame = pd.read_csv(file, encoding=encoding, dtype=IDS, na_values=["--"])
-            if c.MAIN_CAUSE in frame:
-                frames["labels"] = frame.fillna("")
-            elif c.SUPPLY_KWH in frame:
-                frames["loss"] = frame.astype({c.DATE: "datetime64[s]"})
-            elif {c.DATE, c.TIME, "date"} & set(frame):
-                curves.append(_curves(frame))
-        elif file.suffix == ".xlsx":
-            sheets = pd.read_excel(file, sheet_name=None, engine="calamine", dtype=IDS)
-            first = next(iter(sheets.values()))
-            if c.PLANT_SHEET in sheets:
-                reservoir = {n: s.rename(columns=lambda h: unicodedata.normalize("NFKC", h)) for n, s in sheets.items()}
-            elif c.SUPPLY_KWH in first:
-                frames["loss"] = first.astype({c.DATE: "datetime64[s]"})
-            else:
-                ledger = pd.read_excel(file, engine="calamine", dtype=IDS, header=0 if c.AREA_ID in first else 2)
-                ledger = ledger.rename(columns={"额定容量（kVA）": c.CAPACITY_KVA})
-                frames["ledger"] = ledger.astype(dict.fromkeys(ledger.select_dtypes("number"), float))
-    names = tuple(file.name for file in files)
-    return Tables(**frames, curves=tuple(curves), reservoir=reservoir, models=models, files=names)
-
-
-def _curves(frame: pd.DataFrame) -> Curves:
-    key = next((name for name in (c.CUSTOMER_ID, c.AREA_ID) if name in frame), None)
-    level = {c.CUSTOMER_ID: Level.CUSTOMER, c.AREA_ID: Level.AREA, None: Level.OTHER}[key]
-    ids, first, rows = np.unique(frame[key] if key else ["对象1"] * len(frame), return_index=True, return_inverse=True)
-    areas = frame[c.AREA_ID].to_numpy(object)[first] if key == c.CUSTOMER_ID and c.AREA_ID in frame else None
-    stamps = pd.to_datetime(frame[next(n for n in (c.TIME, c.DATE, "date") if n in frame)]).to_numpy("M8[s]")
-    points = [name for name in frame if re.fullmatch(r"U\d+|\d\d:\d\d", name)]
-    step = 86400 // len(points) if points else int(np.diff(np.unique(stamps)).min().astype(int))
-    slots = (stamps - stamps.min()).astype(int) // step
-    length = slots.max() + (len(points) or 1)
-    clock = Clock(stamps.min() + (np.arange(length) + bool(points)) * step, step, bool(points))
-    if points:
-        names = frame.get("数据类型", pd.Series(c.VOLTAGE_V, frame.index))
-        if "相别" in frame:
-            names = frame["相别"].map({"A": "A相", "B": "B相", "C": "C相"}).fillna("") + names
-        pieces = {name: (np.flatnonzero(names == name), points) for name in names.unique()}
-    else:
-        numeric = frame.select_dtypes("number")
-        pieces = {name: (np.arange(len(frame)), [name]) for name in numeric}
-    channels = {}
-    for name, (taken, headers) in pieces.items():
-        owners, at = np.unique(rows[taken], return_inverse=True)
-        values = np.full((len(owners), length), np.nan, np.float32 if points else np.float64)
-        values[at[:, None], slots[taken, None] + np.arange(len(headers))] = frame[headers].to_numpy()[taken]
-        channels[name] = Channel(owners, values)
-    return Curves(level, ids.astype(object), clock, channels, areas)
+def load_workspace(paths: Iterable[Path | str], progress: Progress, join_zeros: bool = False) -> Workspace:
+    """A file that is named must be usable. One that only lies in a named folder is listed among the problems."""
+    named = {Path(path).resolve(): None for path in paths}
+    workspace = add_paths(Workspace(), named, progress, previews=False)
+    rejected = workspace.rejected
+    used = {part.source.path for part in workspace.parts if part.is_used}
+    unused = [source for source in workspace.sources if source.path not in used and (source.path in named or not used)]
+    names = {text for path in named for text in (path.name, str(path))}
+    errors: list[Problem] = [problem for problem in rejected if problem.file in names or not used]
+    errors += [replace(problem, severity=Severity.ERROR) for source in unused for problem in source.problems]
+    # What remains at this severity is a choice between files, such as two plants, that only the user can make.
+    own = {problem for part in workspace.parts for problem in part.source.problems}
+    errors += [
+        problem for problem in workspace.tables.problems if problem.severity is Severity.ERROR and problem not in own
+    ]
+    if errors:
+        raise InputError(*errors)
+    if not used:
+        raise refusal("没有可以读取的文件", "请给出 Excel 或 CSV 文件，或存放它们的文件夹")
+    if join_zeros and workspace.offers:
+        workspace = accept_joins(workspace, workspace.offers, progress.part(1, 1))
+    tables = replace(workspace.tables, problems=(*rejected, *workspace.tables.problems))
+    return replace(workspace, tables=tables, rejected=rejected)

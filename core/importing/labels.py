@@ -1,0 +1,80 @@
+"""A column of IDs, names, times or 倍率. Each distinct cell is parsed once, to a number."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.importing.cells import Cell, Cells
+from core.importing.values import is_missing, is_remark, is_total
+
+# Cells that are no value, as numbers below any code or time.
+BLANK, UNREADABLE, TOTAL, REMARK, HEADER = (-1e15 - state for state in range(5))
+CACHED_CELLS = 1_000_000
+
+
+@dataclass(eq=False)
+class LabelColumn:
+    column: int | None  # None: every row has `constant`
+    parse: Callable[[Cell], float | None]
+    constant: Cell = None
+    header_cells: frozenset[Cell] = frozenset()
+    may_be_total: bool = True
+    may_be_remark: bool = True
+    above: float = BLANK  # the last value read, for filling down
+    _known: dict[Cell, float] = field(default_factory=dict)
+
+    def read(self, cells: Cells) -> Floats:
+        count = len(cells.widths)
+        if self.column is None:
+            return np.full(count, self._value_of(self.constant))
+        codes, distinct = cells.coded(np.arange(count), np.full(count, self.column))
+        if len(self._known) > CACHED_CELLS:
+            self._known.clear()
+        known = self._known
+        for cell in distinct:
+            if cell not in known:
+                known[cell] = self._value_of(cell)
+        return np.fromiter(map(known.__getitem__, distinct), float, len(distinct))[codes]
+
+    def fill_down(self, values: Floats, wanted: Bools) -> Bools:
+        """Give the wanted blanks the value above them; returns which rows changed."""
+        sources = np.maximum.accumulate(np.where((values > BLANK) | (values == UNREADABLE), np.arange(len(values)), -1))
+        above = np.where(sources < 0, self.above, values[sources])
+        filled = wanted & (values == BLANK) & (above != BLANK)
+        values[filled] = above[filled]
+        self.above = above[-1]
+        return filled
+
+    def _value_of(self, cell: Cell) -> float:
+        if cell in self.header_cells:
+            return HEADER
+        if isinstance(cell, str) and not cell[-1:].isdigit() and self.may_be_total and is_total(cell):
+            return TOTAL
+        if isinstance(cell, str) and not cell.replace("-", "")[:6].isdigit():
+            if is_missing(cell):
+                return BLANK
+            if self.may_be_remark and is_remark(cell):
+                return REMARK
+        value = BLANK if cell is None else self.parse(cell)
+        return UNREADABLE if value is None else BLANK if math.isnan(value) else float(value)
+
+
+class Lexicon:
+    """Numbers the distinct texts of a column. Code 0 is the empty text."""
+
+    def __init__(self, clean: Callable[[Cell], str | None]) -> None:
+        self._clean = clean
+        self._codes = {"": 0}
+        self.texts = [""]
+
+    def __call__(self, cell: Cell) -> float | None:
+        text = self._clean(cell)
+        if not text:
+            return None if text is None else math.nan
+        if text not in self._codes:
+            self._codes[text] = len(self.texts)
+            self.texts.append(text)
+        return self._codes[text]

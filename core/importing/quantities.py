@@ -1,0 +1,175 @@
+"""Which of a table's columns hold numbers, and of what."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core import columns
+from core.arrays import Floats
+from core.curves import DAY_S
+from core.importing import limits
+from core.importing.cells import text_of
+from core.importing.findings import Fault, Findings
+from core.importing.layout import Layout
+from core.importing.measures import Measure, match_points, match_quantity, plain_numbers, with_likely_unit
+from core.importing.points import Points
+from core.importing.values import is_missing, number_of
+from core.importing.vocabulary import (
+    TERMS,
+    WORDS,
+    Match,
+    converts,
+    key_of,
+    match,
+    match_any,
+    mentioned,
+    stated_side,
+    stated_unit,
+    unit_of,
+)
+from core.problems import refusal
+from core.tables import Kind
+
+_CORRECT_IT = "如果不对，请在“数据”页更正"
+
+
+def find_measures(layout: Layout, points: Sequence[Points], findings: Findings) -> None:
+    if layout.kind is Kind.LABELS:
+        return
+    if points:
+        layout.measures = [_of_points(layout, run, findings) for run in points]
+    else:
+        layout.measures = _of_columns(layout, findings)
+    layout.measures = [_with_title_unit(layout, measure) for measure in layout.measures if measure.name]
+    if len(layout.measures) > limits.INDICATORS:
+        raise refusal(
+            f"有 {len(layout.measures):,} 个指标，超过 {limits.INDICATORS:,} 个的上限", "请只保留需要分析的列"
+        )
+    expected = {columns.LOSS_PCT: _loss_pct(layout)}
+    layout.measures = [
+        measure
+        if measure.points
+        else with_likely_unit(measure, layout.sample(measure.positions[0]), expected.get(measure.name))
+        for measure in layout.measures
+    ]
+    if not points and all(measure.name != columns.VALUE for measure in layout.measures):
+        layout.labels.pop(columns.DATA_TYPE, None)
+
+
+def _of_points(layout: Layout, run: Points, findings: Findings) -> Measure:
+    first, last = (layout.header.names[run.columns[end]].removesuffix(" 00:00:00") for end in (0, -1))
+    # Dates change from one export to the next, and the header is the key of a correction.
+    header = f"{run.group}{run.label}（各日期列）" if run.step_s >= DAY_S else f"{first}…{last}"
+    measure = Measure(header, run.columns, columns.VALUE, stated_unit(run.group + run.label), points=run)
+    if header in layout.correction.columns:
+        return measure.corrected_to(layout.correction.columns[header])
+    if found := match_points(run):
+        measure = measure.named(found)
+    if layout.has(columns.DATA_TYPE):
+        types = {text_of(cell) for cell in layout.sample(layout.labels[columns.DATA_TYPE]) if not is_missing(cell)}
+        is_remark = len(types) == 1 and all(not match_quantity(text) and stated_side(text) is None for text in types)
+        if found and is_remark:
+            findings.say(Fault(f"认不出数据类型“{types.pop()}”，已按表头当作{measure.name}", _CORRECT_IT), header)
+            del layout.labels[columns.DATA_TYPE]
+        return measure
+    if found:
+        return measure
+    if run.group or key_of(run.label) not in WORDS["point_names"]:
+        return replace(measure, name=run.group + run.label)
+    return _guessed(layout, measure, findings)
+
+
+def _guessed(layout: Layout, measure: Measure, findings: Findings) -> Measure:
+    """Points whose headers are only times: the title may say what they are, or else their size."""
+    hints = (*layout.header.preamble, findings.sheet, findings.file)
+    found = next((found for hint in hints if (found := mentioned(hint))), None)
+    values = plain_numbers([cell for column in measure.positions[:24] for cell in layout.sample(column)[:50]])
+    values = values[values > 0]
+    if found is None and measure.points and measure.points.step_s >= DAY_S:
+        found = match_quantity(columns.ENERGY_KWH) if layout.key == columns.CUSTOMER_ID else None
+    elif found is None and len(values) and ((values > 170) & (values < 265)).mean() > 0.95:
+        found = match_quantity(columns.VOLTAGE_V)
+    if found is None:
+        findings.say(Fault("表里没有写这些数是什么量", "请在“数据”页指定，或加一列“数据类型”"), measure.header)
+        return measure
+    findings.say(Fault(f"表头没有写这些数是什么量，已当作{found.term.name}", _CORRECT_IT), measure.header)
+    return replace(measure.named(found), assumed=True)
+
+
+def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
+    measures: dict[str, tuple[int, Measure]] = {}
+    others = []
+    for column, (header, text) in enumerate(zip(layout.headers, layout.header.names, strict=True)):
+        measure = Measure(header, (column,), header, stated_unit(text))
+        if column in layout.labels.values():
+            continue
+        if mapped := layout.correction.columns.get(header):
+            if mapped.name not in TERMS or TERMS[mapped.name].numeric:
+                others.append((-1, measure.corrected_to(mapped)))
+        elif found := _match(layout, text):
+            others.append((found.rank, measure.named(found)))
+        elif _holds_numbers(layout, column):
+            others.append((1000, measure))
+    for rank, measure in sorted(others, key=lambda ranked: ranked[0]):
+        if measure.name and measure.name in measures:
+            # In a line-loss table a second 售电量 would pass for a factor that explains the loss.
+            keeps = layout.kind is Kind.CURVES and measure.header not in measures
+            fate = "按它自己的表头读入" if keeps else "没有使用"
+            twin = measures[measure.name][1].header
+            findings.say(Fault(f"与“{twin}”列都像是{measure.name}，这一列{fate}", _CORRECT_IT), measure.header)
+            if not keeps:
+                continue
+            measure = replace(measure, name=measure.header, assumed=False)
+        measures[measure.name] = rank, measure
+    return sorted((measure for _, measure in measures.values()), key=lambda measure: measure.positions)
+
+
+def _match(layout: Layout, text: str) -> Match | None:
+    if layout.kind is Kind.CURVES:
+        return match_quantity(text, with_weak=layout.key in (columns.AREA_ID, columns.CUSTOMER_ID))
+    found = match(text, Kind.LOSS) or match(text, Kind.CURVES, with_weak=False)
+    return found if found and found.term.numeric and found.term.name != columns.VALUE else None
+
+
+def _holds_numbers(layout: Layout, column: int) -> bool:
+    """For a header that names no quantity of this kind of table."""
+    text = layout.header.names[column]
+    key, known = key_of(text), match_any(text)
+    if (
+        not text
+        or key.endswith(tuple(WORDS["labels"]))
+        or key in WORDS["label_headers"]
+        or text.endswith(("ID", "_id"))
+    ):
+        return False
+    if known and (not known.term.numeric or Kind.LEDGER in known.term.kinds):
+        return False
+    given = [cell for cell in layout.sample(column) if not is_missing(cell)]
+    return sum(number_of(cell) is not None for cell in given) * 2 >= len(given)
+
+
+def _with_title_unit(layout: Layout, measure: Measure) -> Measure:
+    """A line such as "单位：万kWh、%" gives the unit of every column that states none."""
+    if not measure.assumed or measure.corrected:
+        return measure
+    for line in layout.header.preamble:
+        for words in re.findall(r"单位 ?: ?(\S+)", line) + re.findall(r"\(([^()]+)\)", line):
+            for unit in map(unit_of, re.split("[,、;/()]", words)):
+                if unit and converts(unit, measure.target):
+                    return replace(measure, unit=unit, assumed=False)
+    return measure
+
+
+def _loss_pct(layout: Layout) -> Floats | None:
+    """The loss rate of the first rows, from their own energies."""
+    energies = {
+        measure.name: plain_numbers(layout.sample(measure.positions[0])) * measure.unit.size
+        for measure in layout.measures
+        if measure.name in (columns.SUPPLY_KWH, columns.SALES_KWH) and measure.unit
+    }
+    if len(energies) < 2:
+        return None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return 100 * (1 - energies[columns.SALES_KWH] / energies[columns.SUPPLY_KWH])

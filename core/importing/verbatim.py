@@ -1,0 +1,120 @@
+"""Sheets that are handed on under their own headers: a plant's, and those of an earlier report."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core import columns
+from core.arrays import Array
+from core.importing.cells import Cell, Cells, text_of
+from core.importing.findings import Findings
+from core.importing.header import Header
+from core.importing.rows import REMARKS, TOTALS
+from core.importing.values import id_of, is_missing, is_remark, is_total, number_of
+from core.importing.vocabulary import plain
+from core.problems import Problem, Severity
+from core.tables import Kind
+
+ROW = "行"
+
+
+@dataclass(frozen=True, eq=False)
+class Verbatim:
+    file: str
+    kind: Kind
+    name: str
+    frame: pd.DataFrame
+
+
+def _cells_under(header: Header, names: Sequence[str], chunks: Iterable[Cells]) -> pd.DataFrame:
+    """Indexed by row number, without blank rows and unnamed columns."""
+    positions = {name: column for column, name in reversed(list(enumerate(names))) if name}
+    positions = dict(sorted(positions.items(), key=lambda item: item[1]))
+    parts = []
+    for cells in chunks:
+        lines = np.arange(len(cells.widths)) + cells.first_line
+        rows = np.flatnonzero((cells.widths > 0) & (lines > header.bottom))
+        coded = {name: cells.coded(rows, np.full(len(rows), column)) for name, column in positions.items()}
+        values = {name: np.array(distinct, object)[codes] for name, (codes, distinct) in coded.items()}
+        parts.append(pd.DataFrame(values, pd.Index(lines[rows], name=ROW), dtype=object))
+    return pd.concat(parts)
+
+
+def read_plant_sheet(
+    name: str, header: Header, names: Sequence[str], chunks: Iterable[Cells], findings: Findings
+) -> Verbatim:
+    """Numbers as floats; anything else stays as it is, for the analysis to list with its place."""
+
+    def typed(cell: Cell) -> Cell:
+        number = number_of(cell)
+        return number[0] if number and not number[1] else plain(cell) if isinstance(cell, str) else cell
+
+    frame = _cells_under(header, [plain(name) for name in names], chunks).map(typed)
+    firsts = frame.bfill(axis=1).iloc[:, 0]
+    echoes = {plain(text_of(cell)) for row in header.rows for cell in row if isinstance(cell, str)}
+    is_plant = name == columns.PLANT_SHEET
+    remarks = firsts.map(lambda cell: cell in echoes or is_remark(cell)).to_numpy(bool)
+    remarks = remarks & (not is_plant or (frame.count(axis=1) == 1).to_numpy())
+    totals = firsts.map(is_total).to_numpy(bool) & (not is_plant)
+    findings.add(REMARKS, frame.index.to_numpy()[remarks])
+    findings.add(TOTALS, frame.index.to_numpy()[totals])
+    frame = frame[~remarks & ~totals].dropna(how="all").infer_objects()
+    frame.attrs["file"] = findings.file
+    return Verbatim(findings.file, Kind.RESERVOIR, name, frame)
+
+
+def read_report_sheet(header: Header, chunks: Iterable[Cells], findings: Findings) -> Verbatim:
+    frame = _cells_under(header, header.names, chunks)
+    typed = {name: _report_column(name, frame[name].to_numpy()) for name in frame.columns}
+    # Rows past Excel's limit continue on "name(2)".
+    return Verbatim(
+        findings.file, Kind.PREVIOUS, re.sub(r" ?[(（]续?\d*[)）]$", "", findings.sheet), pd.DataFrame(typed)
+    )
+
+
+def _report_column(name: str, cells: Array) -> Array:
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    distinct = [None if pd.isna(cell) else cell for cell in distinct]
+    given = [cell for cell in distinct if cell is not None]
+    if name.endswith("编号"):
+        return np.array([id_of(cell) or "" for cell in distinct], object)[codes]
+    if given and all(isinstance(cell, int | float) for cell in given):
+        return np.array(distinct, float)[codes]
+    if given and all(isinstance(cell, date) for cell in given):
+        return np.array(distinct, "M8[s]")[codes]
+    return np.array([text_of(cell) for cell in distinct], object)[codes]
+
+
+def is_unfilled(sheet: Verbatim) -> bool:
+    """Whether a plant's sheet has nothing beside the row labels that its template came with."""
+    return all(map(is_missing, sheet.frame.iloc[:, 1:].astype(object).fillna("").to_numpy().ravel()))
+
+
+def gather(sheets: Sequence[tuple[Path, Verbatim]]) -> tuple[dict[str, pd.DataFrame], list[Problem]]:
+    """The sheets of one plant or one report. Of two, the first is used."""
+    by_file: dict[Path, list[Verbatim]] = defaultdict(list)
+    for path, sheet in sheets:
+        by_file[path].append(sheet)
+    gathered: dict[str, list[Verbatim]] = defaultdict(list)
+    problems = []
+    for path, own in by_file.items():
+        # Inflow may come in several files; any other sheet twice is a second plant.
+        twins = [gathered[sheet.name][0] for sheet in own if sheet.name in gathered.keys() - {columns.INFLOW_SHEET}]
+        if twins:
+            what = "一座水库" if own[0].kind is Kind.RESERVOIR else "一份上期报告"
+            message = f"一次只能使用{what}：已经有“{twins[0].file}”，这个文件没有使用"
+            problems.append(Problem(message, "请只保留其中一个", Severity.ERROR, path.name))
+            continue
+        for sheet in own:
+            gathered[sheet.name].append(sheet)
+    frames = {
+        name: pd.concat([sheet.frame for sheet in own], ignore_index=own[0].kind is Kind.PREVIOUS)
+        for name, own in gathered.items()
+    }
+    return frames, problems
