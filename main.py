@@ -5,12 +5,15 @@ import sys
 
 def main() -> int:
     from core.logs import start_logging
+    from core.startup import prepare_windows
 
     start_logging()
+    prepare_windows()
     if len(sys.argv) > 1:
         from core.cli.commands import run_command
+        from gui.selftest import selftest_command
 
-        return run_command(sys.argv[1:])
+        return run_command(sys.argv[1:], selftest_command)
     from gui.app import run_window
 
     return run_window()

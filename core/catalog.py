@@ -6,7 +6,7 @@ from core.analyses.customers.record import CUSTOMERS
 from core.analyses.loss.record import LOSS
 from core.analyses.reservoir.record import RESERVOIR
 from core.analyses.trend.record import TREND
-from core.analyses.voltage.record import VOLTAGE
+from core.analyses.voltage.record import VOLTAGE, VOLTAGE_TRAIN
 from core.analysis import Analysis
 
-ANALYSES: tuple[Analysis[Any], ...] = (LOSS, VOLTAGE, TREND, CUSTOMERS, RESERVOIR)
+ANALYSES: tuple[Analysis[Any], ...] = (LOSS, VOLTAGE, TREND, CUSTOMERS, RESERVOIR, VOLTAGE_TRAIN)

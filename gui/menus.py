@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from core import PRODUCT, __version__
 from core.logs import log_path
+from gui.selftest import start_selftest
 from gui.status import open_in_desktop
 
 if TYPE_CHECKING:
@@ -39,5 +40,6 @@ def add_menus(window: MainWindow) -> None:
 
     helps = window.menuBar().addMenu("帮助(&H)")
     helps.addAction("使用说明", QKeySequence("F1"), window.show_manual)
+    helps.addAction("自检", lambda: start_selftest(window))
     helps.addAction("打开日志文件夹", lambda: open_in_desktop(log_path().parent))
     helps.addAction("关于", lambda: QMessageBox.about(window, "关于", _ABOUT))

@@ -106,7 +106,8 @@ def main() -> None:
     camera = Camera(window, options.out)
     window.analysis.select(options.key)
     window.session.set_values(options.key, dict(text.split("=", 1) for text in options.set))
-    window.session.load(options.files or [SAMPLES / name for name in window.analysis.analysis.samples])
+    paths = options.files or [SAMPLES / name for name in window.analysis.analysis.samples]
+    window.session.load(paths)
     camera.shoot("数据")
     window.analysis.params_wanted.emit(options.key)
     window.params.form.more.setChecked(True)

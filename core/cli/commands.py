@@ -3,14 +3,17 @@
 import io
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from core.analysis import Analysis
+from core.catalog import ANALYSES
 from core.cli.parser import build_parser
 from core.exporting.target import check_target
-from core.files import check_writable
+from core.files import SAMPLES, check_writable
+from core.importing.sources import data_files
 from core.logs import log, report_unexpected
 from core.model import save_model
 from core.problems import InputError, Problem, Severity, refusal
@@ -22,14 +25,17 @@ from core.tables import Tables
 SHOWN_PROBLEMS = 10
 
 
-def run_command(arguments: Sequence[str]) -> int:
+def run_command(arguments: Sequence[str], selftest: Callable[[Path | None], int]) -> int:
+    """The self-test is handed in because it also checks Qt, which the core never imports."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         options = build_parser().parse_args(arguments)
         log.info("Command %s", options.command)
-        return {"inspect": _inspect}.get(options.command, _analyse)(options)
+        if options.command == "selftest":
+            return selftest(options.out)
+        return {"inspect": _inspect, "demo": _demo}.get(options.command, _analyse)(options)
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
@@ -44,7 +50,19 @@ def run_command(arguments: Sequence[str]) -> int:
 
 
 def _inspect(options: Namespace) -> int:
-    raise NotImplementedError
+    from core.importing.inspection import describe, write_inspection
+    from core.importing.load import load_workspace
+
+    workspace = load_workspace(options.inputs, Progress(), join_zeros=options.join_zeros)
+    print(*describe(workspace), sep="\n", file=sys.stderr)
+    write_inspection(workspace.tables, sys.stdout)
+    return 0
+
+
+def _demo(options: Namespace) -> int:
+    report = ANALYSES[0]
+    samples = [str(SAMPLES / name) for name in report.samples]
+    return _analyse(build_parser().parse_args([report.key, *samples, f"--out={options.out}"]))
 
 
 def _analyse(options: Namespace) -> int:
@@ -75,10 +93,13 @@ def _analyse(options: Namespace) -> int:
 
 
 def _load(options: Namespace, analysis: Analysis[Any]) -> Tables:
-    from core.importing.load import load_tables
+    from core.importing.load import load_workspace
 
     models = [analysis.open_model(path) for path in options.model]
-    tables = load_tables([*options.inputs, *filter(None, [options.previous])], Progress())
+    paths = [*options.inputs, *filter(None, [options.previous])]
+    workspace = load_workspace(paths, Progress(), join_zeros=options.join_zeros)
+    check_target(options.out, data_files(workspace.sources))
+    tables = workspace.tables
     if options.previous and not tables.previous:
         raise refusal("这不是本程序导出的报告", "--previous 应为上期导出的工作簿", file=options.previous.name)
     return replace(tables, models={**tables.models, **{model.kind: model for model in models}})

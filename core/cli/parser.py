@@ -49,11 +49,16 @@ def build_parser() -> argparse.ArgumentParser:
         _add_inputs(command)
         _add_analysis_options(command, analysis)
     _add_inputs(commands.add_parser("inspect", help="把读懂的表格按标准列名输出为 CSV"))
+    demo = commands.add_parser("demo", help="用自带的模拟数据生成一份报告")
+    demo.add_argument("--out", required=True, type=Path, metavar="X.xlsx", help="结果工作簿")
+    selftest = commands.add_parser("selftest", help="自检：用示例数据运行每项分析，生成可发给技术支持的报告")
+    selftest.add_argument("--out", type=Path, metavar="报告.txt", help="自检报告的位置")
     return parser
 
 
 def _add_inputs(command: argparse.ArgumentParser) -> None:
     command.add_argument("inputs", nargs="+", type=Path, metavar="文件或文件夹", help="Excel 或 CSV 导出表")
+    command.add_argument("--join-zeros", action="store_true", help="只差前导 0 且不会混淆的编号，按同一个编号对待")
 
 
 def _add_analysis_options(command: argparse.ArgumentParser, analysis: Analysis[Any]) -> None:
