@@ -139,9 +139,10 @@ def test_a_level_that_the_river_cannot_refill_to():
 
 def test_a_limit_that_only_a_rare_drought_defeats_is_reported_and_counted():
     sheets = sheets_with()
-    sheets["入库流量"].loc[9:, WIDE_MONTHS] = 0.0
+    sheets["入库流量"].loc[8:, WIDE_MONTHS] = 0.0
     result = run(sheets)
     assert any("无论怎样调度都会小于最小下泄流量" in problem.message for problem in result.problems)
+    assert any("全年流量为 0" in problem.message for problem in result.problems)
     assert (result.table("方案对比")["越限月数"] > 0).all()
     assert (result.table("调度过程")["月末水位(m)"] >= 262).all()
 

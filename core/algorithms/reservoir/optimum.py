@@ -27,8 +27,9 @@ def optimise(
     grid = np.column_stack([np.linspace(tube.high_m3, tube.low_m3, states, axis=1), like_m3])
     path, worth = best_on_grid(plant, inflow_m3s, tube, grid, penalty)
     usable = plant.full_m3 - plant.dead_m3
-    widest, finest = usable / (states - 1) / 2, _FINEST * min(usable, inflow_m3s.mean() * MONTH_S.mean())
-    widths = widest / 2.0 ** np.arange(max(np.ceil(np.log2(widest / finest)), 0) + 1)
+    scale = np.clip(inflow_m3s.mean() * MONTH_S.mean(), usable / 1000, usable)
+    widest = usable / (states - 1) / 2
+    widths = widest / 2.0 ** np.arange(np.ceil(np.log2(widest / scale / _FINEST)) + 1)
     enough = _WORTH_ANOTHER_PASS * plant.hydraulics.installed_kw * MONTH_S.mean() / HOUR_S * inflow_m3s.size
     for done, width in enumerate(widths):
         for _ in range(_MOST_PASSES):

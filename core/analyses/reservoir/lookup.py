@@ -8,7 +8,7 @@ from core.analyses.reservoir.playbook import SCHEMES
 from core.analyses.reservoir.reasons import breach_text, reason
 from core.analyses.reservoir.sheets import outcome_columns
 from core.analyses.reservoir.study import Process, Study
-from core.analyses.reservoir.words import WAN, energy_text, flow_text
+from core.analyses.reservoir.words import WAN, energy_text, flow_text, power_text
 from core.arrays import Floats
 from core.charts import Limit, Series, Style, Tone, XYChart
 from core.problems import refusal
@@ -42,7 +42,7 @@ def look_up(study: Study, params: LookupParams, first: int | None = None) -> Res
     return Result(
         title=f"{params.month} 月调度查询",
         summary=(
-            f"{question}：按“{schemes[0]}”，本月平均出力 {run.output_kw[0]:,.0f} kW，"
+            f"{question}：按“{schemes[0]}”，本月平均出力 {power_text(run.output_kw[0])}，"
             f"发电 {energy_text(run.energy_kwh[0])}，月末水位 {run.end_m[0]:.2f} m。",
             f"依据：{reasons[0]}。",
             *_cautions(study, number, inflow_m3s, run),

@@ -80,7 +80,7 @@ class ReservoirParams(Params):
         int, Field(ge=5, le=61), Setting("水位控制表的水位档数", "最多列出多少个月初水位", advanced=True)
     ] = 21
     grid_states: Annotated[
-        int, Field(ge=5, le=201), Setting("动态规划初始网格", "粗算时库容的离散点数，之后自动加密", advanced=True)
+        int, Field(ge=5, le=61), Setting("动态规划初始网格", "粗算时库容的离散点数，之后自动加密", advanced=True)
     ] = 21
 
     @field_validator("output_multiples")

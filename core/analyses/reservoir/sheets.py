@@ -165,4 +165,4 @@ def dispatch_chart(study: Study) -> Table:
         **{f"{month + 1}月": chart.levels_m[::-1, month] for month in range(MONTHS)},
     }
     note = "各线的月初水位(m)。月初水位不低于某条线时按该线的出力发电；空白表示该月没有这个出力区。"
-    return Table("调度图", columns_of(data, decimals={"出力(kW)": 0}), note=note)
+    return Table("调度图", columns_of(data, decimals={"出力(kW)": 0}), note=note, shown=False)

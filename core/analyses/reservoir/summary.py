@@ -1,5 +1,7 @@
 """The result in sentences and headline figures, and the doubts that go with it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from core import columns
@@ -7,13 +9,24 @@ from core.algorithms.reservoir.plant import MONTHS
 from core.analyses.reservoir.params import ReservoirParams, Scheme
 from core.analyses.reservoir.playbook import SCHEMES
 from core.analyses.reservoir.study import Study
-from core.analyses.reservoir.words import BREACHES, WAN, energy_text, flow_text, some, year_month, years_text
+from core.analyses.reservoir.words import (
+    BREACHES,
+    WAN,
+    amount_text,
+    energy_text,
+    flow_text,
+    power_text,
+    some,
+    year_month,
+    years_text,
+)
 from core.arrays import Bools
 from core.problems import Problem, Severity
 from core.result import Figure
 
 _CHART, _APRIORI = SCHEMES.index(Scheme.CHART), SCHEMES.index(Scheme.APRIORI)
 _ENOUGH_YEARS = 20
+_MOST_CAUTIONS = 3  # the rest are on the data quality sheet
 _TRICKLE = 0.01  # of the inflow
 _NOTABLE_SHIFT = 0.1  # of the mean inflow, or of the usable storage
 _HOW_TO_USE = {
@@ -23,8 +36,16 @@ _HOW_TO_USE = {
 }
 
 
-def sentences(study: Study, title: str, params: ReservoirParams) -> tuple[str, ...]:
-    return (_plant(study, title), _years(study), *_recommendation(study, params), _paper_rules(study), _optimum(study))
+def sentences(study: Study, title: str, params: ReservoirParams, doubts: Sequence[Problem]) -> tuple[str, ...]:
+    cautions = [f"注意：{doubt.message}。" for doubt in doubts if doubt.severity is Severity.WARNING]
+    return (
+        _plant(study, title),
+        _years(study),
+        *_recommendation(study, params),
+        _paper_rules(study),
+        _optimum(study),
+        *cautions[:_MOST_CAUTIONS],
+    )
 
 
 def figures(study: Study) -> tuple[Figure, ...]:
@@ -72,8 +93,8 @@ def _plant(study: Study, title: str) -> str:
     plant = study.plant
     dead_m, full_m = plant.level_range_m
     return (
-        f"{title or '电站'}装机 {plant.hydraulics.installed_kw:,.0f} kW，保证出力 {plant.firm_kw:,.0f} kW，"
-        f"水位 {dead_m:g}～{full_m:g} m，调节库容 {(plant.full_m3 - plant.dead_m3) / WAN:,.0f} 万m³，"
+        f"{title or '电站'}装机 {power_text(plant.hydraulics.installed_kw)}，保证出力 {power_text(plant.firm_kw)}，"
+        f"水位 {dead_m:g}～{full_m:g} m，调节库容 {amount_text(plant.full_m3 - plant.dead_m3, 'm³')}，"
         f"多年平均入库流量 {flow_text(study.yearly_inflow_m3s.mean())} m³/s。"
     )
 

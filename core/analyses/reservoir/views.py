@@ -9,11 +9,11 @@ from core.analyses.reservoir import keys
 from core.analyses.reservoir.playbook import SCHEMES
 from core.analyses.reservoir.study import Study
 from core.analyses.reservoir.words import (
+    LARGE_PLANT_KW,
     WAN,
     YI,
     class_number,
     flow_text,
-    inflow_range,
     level_range,
     level_zone_names,
     line_names,
@@ -23,24 +23,27 @@ from core.arrays import Array, Floats
 from core.charts import BarChart, Bars, Chart, Limit, Matrix, Series, Style, Tone, XYChart
 from core.keys import Key
 
-_OVERVIEW = "方案比较"
+_OVERVIEW = "对比图"
 _MONTH_NUMBERS = np.arange(1, MONTHS + 1)
-_LARGE_PLANT_KW = 500_000  # beyond it, kW and 万kWh make axis labels too long to read
 
 
 def overview(study: Study) -> tuple[Chart, ...]:
     energy_unit, energy_scale = ("亿kWh", YI) if _is_large(study.plant) else ("万kWh", WAN)
     yearly = study.by_year(study.process.energy_kwh).sum(axis=2) / energy_scale
+    scheme_keys = tuple(Key(keys.SCHEME, (scheme,)) for scheme in SCHEMES)
     year_keys = tuple(Key(keys.YEAR, (str(year),)) for year in study.test_years)
     return (
         BarChart(
-            title="各方案的发电量（占最优）和保证率",
+            title="各方案的差距（越小越好）",
             page=_OVERVIEW,
             headline=True,
             categories=SCHEMES,
-            value_label="百分比(%)",
-            bars=(Bars("占最优", study.share_pct), Bars("保证率", study.reliability_pct)),
-            keys=tuple(Key(keys.SCHEME, (scheme,)) for scheme in SCHEMES),
+            value_label="比例(%)",
+            bars=(
+                Bars("比对应最优少发的电量", 100 - study.share_pct),
+                Bars("达不到保证出力的月份", 100 - study.reliability_pct),
+            ),
+            keys=scheme_keys,
         ),
         XYChart(
             title="各月末的平均水位",
@@ -49,6 +52,14 @@ def overview(study: Study) -> tuple[Chart, ...]:
             x_label="月",
             y_label="水位(m)",
             series=_by_scheme(_MONTH_NUMBERS, study.by_year(study.process.end_m).mean(axis=1)),
+        ),
+        BarChart(
+            title="年均发电量",
+            page=_OVERVIEW,
+            categories=SCHEMES,
+            value_label=f"发电量({energy_unit})",
+            bars=(Bars("年均发电量", study.energy_kwh / energy_scale),),
+            keys=scheme_keys,
         ),
         XYChart(
             title="逐年发电量",
@@ -80,6 +91,10 @@ def rule_matrices(study: Study) -> tuple[Matrix, ...]:
     classes, names = range(zones.sizes[0])[::-1], level_zone_names(zones)
     multiples = zones.outputs_kw / plant.firm_kw
 
+    def heading(month: int, inflow_class: int) -> str:
+        edge = flow_text(zones.inflow_edges_m3s[month, max(inflow_class - 1, 0)])
+        return f"{class_number(inflow_class, len(classes))}级 {'≥' if inflow_class else '<'}{edge}"
+
     def cell(month: int, inflow_class: int, zone: int) -> float:
         rule = book.rule_for(month, inflow_class, zone)
         return np.nan if rule is None else multiples[book.output_zones[rule]]
@@ -93,10 +108,10 @@ def rule_matrices(study: Study) -> tuple[Matrix, ...]:
             sheet="规则矩阵",
             rows=tuple(f"{name} {level_range(plant, zones, zone)}" for zone, name in enumerate(names))[::-1],
             row_ids=names[::-1],
-            columns=tuple(f"{class_number(at, len(classes))}级 {inflow_range(zones, month, at)}" for at in classes),
+            columns=tuple(heading(month, at) for at in classes),
             values=np.array([[cell(month, at, zone) for at in classes] for zone in range(len(names))])[::-1],
             row_label="月初水位(m)",
-            column_label="来水等级和入库流量(m³/s)",
+            column_label="来水(m³/s)",
             value_label="保证出力的倍数",
             decimals=2,
             span=(0.0, float(multiples[-1])),
@@ -117,10 +132,10 @@ def level_matrices(study: Study) -> tuple[Matrix, ...]:
             choice=(f"{month + 1}月",),
             sheet="水位控制矩阵",
             rows=tuple(f"{level:.2f}" for level in table.starts_m[::-1]),
-            columns=tuple(f"{at}级 {flow_text(flow)}" for at, flow in enumerate(table.inflows_m3s[month, ::-1], 1)),
+            columns=tuple(f"{at}级：{flow_text(flow)}" for at, flow in enumerate(table.inflows_m3s[month, ::-1], 1)),
             values=table.ends_m[month, ::-1, ::-1].T,
             row_label="月初水位(m)",
-            column_label="来水等级和入库流量(m³/s)",
+            column_label="来水(m³/s)",
             value_label="月末水位(m)",
             decimals=2,
             span=study.plant.level_range_m,
@@ -151,6 +166,7 @@ def processes(study: Study, rows: Sequence[int], page: str, year: int | None = N
 
     def chart(title: str, label: str, lines: tuple[Series, ...], *limits: Limit) -> XYChart:
         x_label = "年" if year is None else "月"
+        title = f"{SCHEMES[rows[0]]}的{title}" if len(rows) == 1 else title
         return XYChart(title=title, page=page, x_label=x_label, y_label=label, series=lines, limits=limits)
 
     with_optimum = sorted({0, *rows})
@@ -177,4 +193,4 @@ def _by_scheme(x: Array, values: Floats, point_keys: tuple[Key, ...] = ()) -> tu
 
 
 def _is_large(plant: Plant) -> bool:
-    return plant.hydraulics.installed_kw > _LARGE_PLANT_KW
+    return plant.hydraulics.installed_kw > LARGE_PLANT_KW

@@ -9,6 +9,7 @@ from core.arrays import Array
 
 WAN = 1e4
 YI = 1e8
+LARGE_PLANT_KW = 500_000  # beyond it, kW and 万kWh have too many digits to read
 BREACHES = ("低于最低水位", "小于最小下泄流量", "超过最大下泄流量")  # in the order of limits.Breaches
 _LISTED = 8
 _THREE_ZONES = ("低水位区", "中水位区", "高水位区")
@@ -33,8 +34,17 @@ def years_text(first: int, count: int) -> str:
     return f"{'第' if first < 1000 else ''} {span} 年"
 
 
+def amount_text(value: float, unit: str) -> str:
+    """kWh or m³, counted in 万 or 亿."""
+    return f"{value / YI:,.2f} 亿{unit}" if value >= 10 * YI else f"{value / WAN:,.1f} 万{unit}"
+
+
 def energy_text(kwh: float) -> str:
-    return f"{kwh / YI:,.2f} 亿kWh" if kwh >= 10 * YI else f"{kwh / WAN:,.1f} 万kWh"
+    return amount_text(kwh, "kWh")
+
+
+def power_text(kw: float) -> str:
+    return f"{kw / WAN:,.1f} 万kW" if kw > LARGE_PLANT_KW else f"{kw:,.0f} kW"
 
 
 def flow_text(m3s: float) -> str:

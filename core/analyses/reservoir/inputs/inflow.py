@@ -172,6 +172,8 @@ def _note_outliers(sheet: Sheet, inflow: Inflow) -> None:
     flows = inflow.flows_m3s
     if not flows.size:
         return
+    if len(dry := np.flatnonzero(~flows.any(axis=1)) + inflow.first_year):
+        sheet.report(f"{some(dry)} 年全年流量为 0，已按断流计算", "若是缺测，不要填 0", "", Severity.WARNING)
     usual = np.maximum(np.quantile(flows, 0.75, axis=0), np.median(flows))
     if len(odd := np.flatnonzero((flows > _OUTLIER * usual) & (usual > 0)) + inflow.first_year * MONTHS):
         message = f"流量超过常年同期的 {_OUTLIER} 倍，已照常计算"
