@@ -42,7 +42,8 @@ def doubts(flows: Flows, capacity_kva: Floats, energy_kwh: Floats, multipliers: 
     for row, to_ui in enumerate(flows.power_to_ui):
         least_kwh, most_kwh = energy_kwh[row]
         if to_ui > tolerance or to_ui < 1 / tolerance:
-            reasons[row] = f"功率是电压×电流的 {to_ui:.3g} 倍，电流或功率未乘倍率，或单位有误"
+            share = f"{to_ui:.0f} 倍" if to_ui > 1 else f"{to_ui:.1%}"
+            reasons[row] = f"功率是电压×电流的 {share}，电流或功率未乘倍率，或单位有误"
         elif daily_kwh[row] < least_kwh / tolerance or daily_kwh[row] > most_kwh * tolerance:
             reasons[row] = (
                 f"曲线折合每日 {daily_kwh[row]:,.1f} kWh，线损表为 {least_kwh:,.0f}～{most_kwh:,.0f} kWh，倍率不符"

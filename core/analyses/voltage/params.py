@@ -76,7 +76,7 @@ class TrainParams(Params):
     rehearse: Annotated[
         bool, Setting("保留标注很少的成因", "用当前模型很有把握的台区补足，避免新模型忘掉这些成因", advanced=True)
     ] = True
-    limits: Annotated[Limits, Setting("监测限值", advanced=True)] = Field(default_factory=Limits)
+    voltage: Annotated[VoltageParams, Setting("低电压监测")] = Field(default_factory=VoltageParams)
     seed: _Seed = 0
 
     @model_validator(mode="after")

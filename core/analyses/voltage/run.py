@@ -8,7 +8,6 @@ from core.analyses.voltage.causes.norms import norms_of
 from core.analyses.voltage.diagnosis import MODEL_KIND
 from core.analyses.voltage.learning.labels import has_labels
 from core.analyses.voltage.learning.run import run as train
-from core.analyses.voltage.limits import Limits
 from core.analyses.voltage.monitor import monitor
 from core.analyses.voltage.params import PAPER_TRAINING, TrainParams, VoltageParams
 from core.analyses.voltage.quality import problems_of
@@ -25,7 +24,8 @@ from core.tables import Tables
 def run(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
     model, learnt = tables.models.get(MODEL_KIND), None
     if params.paper_training and has_labels(tables):
-        learnt = _train_as_the_paper(tables, params, progress.part(0.0, 0.9))
+        training = TrainParams(**PAPER_TRAINING, voltage=params, seed=params.seed)
+        learnt = train(tables, training, progress.part(0.0, 0.9))
         model, progress = learnt.model, progress.part(0.9, 1.0)
 
     survey = monitor(tables, params, progress.part(0.0, 0.35))
@@ -74,8 +74,3 @@ def run(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
         problems=tuple(problems_of(status)),
         state={"days": survey.meters.days},
     )
-
-
-def _train_as_the_paper(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
-    limits = params.model_dump(include=set(Limits.model_fields))
-    return train(tables, TrainParams.checked({**PAPER_TRAINING, "limits": limits, "seed": params.seed}), progress)

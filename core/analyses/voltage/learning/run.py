@@ -18,7 +18,8 @@ from core.analyses.voltage.monitor import monitor
 from core.analyses.voltage.params import TrainParams
 from core.arrays import Ints
 from core.charts import Chart, Tone
-from core.problems import Problem
+from core.model import Model
+from core.problems import Problem, refusal
 from core.progress import Progress
 from core.result import Figure, Result
 from core.tables import Tables
@@ -31,12 +32,12 @@ ROUGH_TEST = 50
 
 def run(tables: Tables, params: TrainParams, progress: Progress) -> Result:
     labels = read_labels(tables)
-    survey = monitor(tables, params.limits, progress.part(0.0, 0.1))
+    survey = monitor(tables, params.voltage, progress.part(0.0, 0.1))
     lessons = gather(survey, labels, progress.part(0.1, 0.2, "整理训练样本"))
 
     current = tables.models.get(MODEL_KIND) or shipped_model()
     chances = probabilities(lessons.examples, current, Method.BOTH, progress.part(0.2, 0.22, "载入当前模型"))
-    seen = set(current.info.get(LEARNT_AREAS, ()))
+    seen = _learnt_areas(current)
     training, tested = split(lessons, seen, params.test_pct / 100, params.seed)
     taught, stand_ins = with_stand_ins(lessons, training, chances) if params.rehearse else (lessons, training[:0])
 
@@ -92,6 +93,13 @@ def run(tables: Tables, params: TrainParams, progress: Progress) -> Result:
 def beats(new: Scores, old: Scores) -> bool:
     """More right, and not at the cost of the rare causes. A tie keeps the current model."""
     return new.correct > old.correct and new.macro_f1 >= old.macro_f1
+
+
+def _learnt_areas(model: Model) -> set[str]:
+    areas = model.info.get(LEARNT_AREAS, [])
+    if not isinstance(areas, list):
+        raise refusal("成因模型已损坏，读不出它学过的台区", "请重新训练，或使用自带的模型", file=model.name)
+    return set(map(str, areas))
 
 
 def _verdict(new: Scores, old: Scores) -> Iterator[str]:
