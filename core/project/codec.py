@@ -6,7 +6,8 @@ A value that occurs twice is stored once, and is one object again when read.
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
-from enum import Enum
+from datetime import datetime
+from enum import Enum, StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,10 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Array
+from core.importing.storage import Spool, Stored
+
+# Takes an array's number, dtype and shape.
+ArrayReader = Callable[[int, str, list[int]], Array]
 
 
 class Encoder:
@@ -22,12 +27,15 @@ class Encoder:
     def __init__(self, classes: Iterable[type]) -> None:
         self._classes = set(classes)
         self.nodes: list[Any] = []
-        self.arrays: list[Array] = []
+        self.arrays: list[Array | Stored] = []
         # The value is kept with its number so that its id cannot be reused.
         self._seen: dict[int, tuple[int, Any]] = {}
 
     def __call__(self, value: Any) -> Any:
         match value:
+            case StrEnum() if type(value) not in self._classes:
+                # An analysis's own words, used as text.
+                return value.value
             case Enum():
                 return {"enum": self._name(value), "value": value.value}
             case np.datetime64():
@@ -36,6 +44,8 @@ class Encoder:
                 return self(value.item())
             case None | bool() | int() | float() | str():
                 return value
+            case datetime():
+                return {"datetime": value.isoformat()}
             case Path():
                 return {"path": str(value)}
             case tuple():
@@ -50,12 +60,17 @@ class Encoder:
         return {"node": self._seen[id(value)][0]}
 
     def _node(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray) and value.dtype == object and not set(map(type, value.flat)) <= {str}:
+            return {"mixed": [self(item) for item in value.flat], "shape": value.shape}
+        if isinstance(value, np.ndarray | Stored):
             self.arrays.append(value)
-            return {"array": len(self.arrays) - 1}
+            kind = "spooled" if isinstance(value, Stored) else "array"
+            return {kind: len(self.arrays) - 1, "type": value.dtype.str, "shape": value.shape}
         if isinstance(value, pd.DataFrame):
-            columns = [[self(name), str(column.dtype), self(column.to_numpy())] for name, column in value.items()]
-            index = self(value.index.to_numpy())
+            columns = [
+                [self(name), str(column.dtype), self(column.to_numpy(copy=True))] for name, column in value.items()
+            ]
+            index = self(value.index.to_numpy(copy=True))
             return {"frame": columns, "index": index, "index_name": value.index.name, "attrs": self(value.attrs)}
         name = self._name(value)
         assert is_dataclass(value)
@@ -70,9 +85,10 @@ class Encoder:
 class Decoder:
     """A field that the file lacks takes its default, so adding one with a default needs no migration."""
 
-    def __init__(self, classes: Iterable[type], nodes: list[Any], read_array: Callable[[int], Array]) -> None:
+    def __init__(self, classes: Iterable[type], nodes: list[Any], read_array: ArrayReader) -> None:
         self._classes = {cls.__name__: cls for cls in classes}
         self._read_array = read_array
+        self._spool = Spool()
         # Each node refers only to earlier ones.
         self._nodes: list[Any] = []
         for node in nodes:
@@ -88,8 +104,14 @@ class Decoder:
                 return self._classes[name](**{field: self(value) for field, value in values.items()})
             case {"enum": name, "value": value}:
                 return self._classes[name](value)
-            case {"array": number}:
-                return self._read_array(number)
+            case {"array": number, "type": dtype, "shape": shape}:
+                return self._read_array(number, dtype, shape)
+            case {"spooled": number, "type": dtype, "shape": shape}:
+                return self._spool.put(self._read_array(number, dtype, shape))
+            case {"mixed": items, "shape": shape}:
+                return np.fromiter(map(self, items), object).reshape(shape)
+            case {"datetime": text}:
+                return datetime.fromisoformat(text)
             case {"list": items}:
                 return list(map(self, items))
             case {"pairs": pairs}:
