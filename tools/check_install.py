@@ -61,8 +61,8 @@ def check(requirement: str, folder: Path) -> None:
     assert not (packages / "core").exists() and not (packages / "gui").exists()
     data = ETTH1 if ETTH1.exists() else packages / "gridsight/resources/samples/trend"
     run(scripts / "gridsight", "trend", data, "--preset", "paper", "--out", "r.xlsx", folder=folder)
-    with CalamineWorkbook.from_path(folder / "r.xlsx", load_merged_cells=False) as book:
-        rules = len(book.get_sheet_by_name("关联规则").to_python()) - 1
+    with CalamineWorkbook.from_path(folder / "r.xlsx") as book:
+        rules = len(book.get_sheet_by_name("关联规则", load_merged_cells=False).to_python()) - 1
     assert rules == 8 if data == ETTH1 else rules > 0, rules
     run(scripts / "python", "-c", THROUGH_THE_WINDOW, data, folder=folder)
     print(f"Installed from {requirement}: {rules} rules, and the window exports.")

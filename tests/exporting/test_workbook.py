@@ -128,4 +128,6 @@ def test_a_data_file_is_never_the_target(tmp_path):
 def test_any_text_reads_back_unchanged(tmp_path_factory, texts):
     target = tmp_path_factory.getbasetemp() / "texts.xlsx"
     write_workbook(Result("文", tables=(Table("文", columns_of({"文": texts})),)), target, Progress())
-    assert CalamineWorkbook.from_path(target, load_merged_cells=False).get_sheet_by_name("文").to_python()[1:] == [[text] for text in texts]
+    assert CalamineWorkbook.from_path(target).get_sheet_by_name("文", load_merged_cells=False).to_python()[1:] == [
+        [text] for text in texts
+    ]
