@@ -86,14 +86,21 @@ class NativeCharts:
             native.add_series(
                 self._points(limit.name, *((level, y_ends) if limit.vertical else (x_ends, level))) | line
             )
-        x_axis = self._axis(chart.x_label, grid=False)
+        x_axis = self._axis(chart.x_label, grid=False) | {"crossing": "min"}
         if drawn[0][0].x.dtype.kind == "M" and (days := x_ends[1] - x_ends[0]) > 0:
             shown = "yyyy-mm" if days > 366 else "m月d日" if days > 4 else "d日 hh:mm"
             unit = math.ceil(days / 7) if days > 4 else math.ceil(days * 4) / 24
             x_axis |= {"num_format": shown, "min": x_ends[0], "max": x_ends[1], "major_unit": unit}
+        else:
+            x_axis |= _round_ends([xs, np.array([limit.value for limit in chart.limits if limit.vertical])])
         native.set_x_axis(x_axis)
-        native.set_y_axis(self._axis(chart.y_label, grid=True))
-        native.set_y2_axis(self._axis(chart.right_label, grid=False) | {"label_position": "next_to"})
+        left, right = (
+            [y for series, _ in drawn if series.right_axis == side for _, _, y in _strokes(series)]
+            for side in (False, True)
+        )
+        left.append(np.array([limit.value for limit in chart.limits if not limit.vertical]))
+        native.set_y_axis(self._axis(chart.y_label, grid=True) | _round_ends(left))
+        native.set_y2_axis(self._axis(chart.right_label, grid=False) | _round_ends(right) | {"label_position": "high"})
         _legend(native)
         return native
 
@@ -132,10 +139,24 @@ class NativeCharts:
             "name_font": _SMALL,
             "num_font": _SMALL,
             "label_position": "low",
-            "crossing": "min" if grid else None,
             "line": {"color": palette.RULE},
             "major_gridlines": {"visible": grid, "line": {"color": "#E9EDF0"}},
         }
+
+
+def _round_ends(parts: list[Array]) -> dict[str, float]:
+    """Round numbers just outside the data. Left to itself, Excel draws levels of 145-175 m from zero."""
+    values = np.concatenate([[], *parts])
+    values = values[np.isfinite(values)]
+    if not len(values) or (span := float(np.ptp(values))) < 1e-9:
+        return {}
+    decade = 10.0 ** math.floor(math.log10(span / 6))
+    unit = next(step * decade for step in (1, 2, 5, 10) if step * decade >= span / 6)
+    return {
+        "min": math.floor(values.min() / unit) * unit,
+        "max": math.ceil(values.max() / unit) * unit,
+        "major_unit": unit,
+    }
 
 
 def _legend(native: NativeChart) -> None:

@@ -114,11 +114,12 @@ class TableView(QWidget):
 
     def _fit_columns(self) -> None:
         metrics = self.fontMetrics()
-        rows = np.linspace(0, len(self.table) - 1, min(len(self.table), _MEASURED_ROWS)).astype(int).tolist()
+        spread = np.linspace(0, len(self.table) - 1, min(len(self.table), _MEASURED_ROWS)).astype(int).tolist()
+        rows = {*spread, *range(min(len(self.table), 20))}
         for index, each in enumerate(self.model.columns):
             texts = sorted({each.text(row) for row in rows}, key=len)[-4:]
             widths = [metrics.horizontalAdvance(each.name) + 10, *map(metrics.horizontalAdvance, texts)]
-            self.grid.setColumnWidth(index, min(max(widths) + 18, _WIDEST))
+            self.grid.setColumnWidth(index, min(max(widths) + 22, _WIDEST))
         self.grid.horizontalHeader().setStretchLastSection(bool(self.model.columns and self.model.columns[-1].is_text))
 
     def _fit_height(self) -> None:

@@ -61,7 +61,9 @@ class MappingEditor(QWidget):
             units.addItems(list(self._units.get(names.currentText(), ())))
             units.setCurrentText(each.unit)
             units.setEnabled(units.count() > 1)
+            units.setHidden(not units.count())
 
+        units.setParent(self)
         offer_units()
         names.currentIndexChanged.connect(offer_units)
         for picker in (names, units):

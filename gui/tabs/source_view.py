@@ -1,11 +1,12 @@
 """One loaded table, or all of them together, as the 数据 tab shows them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.importing.sources import Source
+from core.importing.sources import PREVIEW_ROWS, Source
 from core.progress import Progress
 from core.quality import quality_table
 from core.table import Table, columns_of
@@ -32,7 +33,7 @@ class SourceView(QWidget):
 
 def one_source(source: Source, session: Session) -> SourceView:
     previews = (("读懂的数据", source.understood), ("原始内容", source.raw))
-    pages: list[Page] = [(name, partial(TableView, table)) for name, table in previews if table is not None]
+    pages: list[Page] = [(name, partial(_preview, table)) for name, table in previews if table is not None]
     if source.signature:
         pages.append(("更正识别", partial(_editor, source, session)))
     pages.append((f"问题 {len(source.problems):,}", lambda: TableView(quality_table(source.problems))))
@@ -49,6 +50,10 @@ def all_sources(session: Session) -> SourceView:
         (f"数据质量 {len(problems):,}", lambda: TableView(quality_table(problems))),
     ]
     return SourceView("全部数据", "请核对每张表的类型和时间范围。认错了，就在左侧选中它，点“更正识别”。", pages)
+
+
+def _preview(table: Table) -> QWidget:
+    return TableView(replace(table, note=f"只预览前 {PREVIEW_ROWS} 行。") if len(table) >= PREVIEW_ROWS else table)
 
 
 def _editor(source: Source, session: Session) -> QWidget:
