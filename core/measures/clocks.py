@@ -1,12 +1,12 @@
 """Readings from several clocks, brought onto one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from core.algorithms.spans import Spans
 from core.arrays import Array, Bools, Floats, Ints, Texts
-from core.curves import DAY_S, Clock, Curves
+from core.curves import BLOCK_CELLS, DAY_S, Clock, Curves
 
 HOUR_S = 3600
 
@@ -24,6 +24,11 @@ def resolves(clock: Clock, minutes: int) -> bool:
 def events(mask: Bools, clock: Clock, minutes: int) -> Spans:
     """When each row holds for at least `minutes`, in seconds since 1970. A gap ends an event; midnight does not."""
     return Spans.runs(mask, readings_in(minutes, clock)).rescale(int(clock.starts[0].astype(np.int64)), clock.step_s)
+
+
+def coverage(windows: Floats, slots: Floats | int, window: int) -> Floats:
+    """Of the windows that fit in so many slots, the share of each row's that have no gap."""
+    return (~np.isnan(windows)).sum(axis=1) / np.maximum(slots - window + 1, 1)
 
 
 def whole_days(like: Clock, covering: Sequence[Clock]) -> Clock:
@@ -72,3 +77,20 @@ def rows_with(curves: Curves, indicators: Sequence[str]) -> Ints:
     for name in set(indicators) & set(curves.channels):
         have[curves.channels[name].rows] = True
     return np.flatnonzero(have)
+
+
+def slots_in_use(curves: Curves, indicators: Sequence[str], check: Callable[[], None]) -> Bools:
+    """The slots of the days on which any object has a reading of these indicators.
+
+    A clock may run far longer than they do: it is shared with other indicators, and one mistyped date stretches it.
+    """
+    _, day_numbers = np.unique(curves.clock.days, return_inverse=True)
+    used, size = np.zeros(len(curves.clock), bool), max(1, BLOCK_CELLS // 8 // max(1, len(curves.clock)))
+    for name in set(indicators) & set(curves.channels):
+        values = curves.channels[name].values
+        for start in range(0, len(values), size):
+            if used.all():
+                return used
+            check()
+            used |= np.isin(day_numbers, day_numbers[~np.isnan(values[start : start + size]).all(axis=0)])
+    return used

@@ -77,7 +77,9 @@ def test_an_event_crosses_midnight_and_each_day_gets_its_share(ends):
 
 
 def test_a_day_without_readings_is_blank_in_the_heat_map():
-    result = analyse(customers(series((4, [190] * 4), (96, [NAN] * 96), slots=288)))
+    result = analyse(
+        customers(series((4, [190] * 4), (96, [NAN] * 96), slots=288), series(slots=288), areas=["T1", "T2"])
+    )
     np.testing.assert_array_equal(next(c for c in result.charts if getattr(c, "sheet", "")).values, [[1, NAN, 0]])
 
 
@@ -189,6 +191,14 @@ def test_a_silent_meter_is_never_called_normal(readings, reason):
     assert reason in only_row(result, "不可监测")["原因"]
     assert only_row(result, "台区电压总览")["低电压"] == "不可监测"
     assert result.summary[0].startswith("样本不足") and result.figures[0].value is None
+
+
+def test_a_clock_that_outlasts_the_readings_does_not_make_them_incomplete():
+    volts, kva = (series((0, [NAN] * 96 * 28), base=base, slots=96 * 30) for base in (225.0, 30.0))
+    result = analyse(transformer(volts, kva, slots=96 * 30), ledger=ledger())
+    assert not len(result.table("不可监测"))
+    assert only_row(result, "电压合格率")["数据完整率(%)"] == 100
+    assert result.summary[0].startswith("2026-06-29 至 2026-06-30")
 
 
 def test_limits_must_be_in_order():

@@ -24,7 +24,6 @@ from core.importing.load import load_tables
 from core.model import load_model, save_model
 from core.problems import InputError
 from core.progress import Cancelled, Progress
-from core.tables import Tables
 from tools.voltage_labels import labels_of
 
 SWAPPED = {"出口电压低": "三相不平衡", "三相不平衡": "出口电压低"}
@@ -48,7 +47,7 @@ def train(county, labels, progress=None, model=None, **params):
 
 
 def lessons_of(county, labels):
-    return gather(monitor(county.tables, Limits(), Progress()), read_labels(Tables(labels=labels)), Progress())
+    return gather(monitor(county.tables, Limits(), Progress()), read_labels(labels), Progress())
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(-1, 3)), min_size=1, max_size=30))
@@ -185,7 +184,7 @@ def test_labels_as_staff_type_them():
     frame = pd.DataFrame(
         {"台区编号": list("1234"), "主要成因": [" 配变过载，线径细 ", "", "无法判断", "三相电流不平衡"]}
     )
-    found = [(label.area_id, label.main, label.others) for label in read_labels(Tables(labels=frame))]
+    found = [(label.area_id, label.main, label.others) for label in read_labels(frame)]
     assert found == [("1", Cause.OVERLOAD, (Cause.TRUNK,)), ("4", Cause.IMBALANCE, ())]
 
 
@@ -197,7 +196,7 @@ def test_only_the_verified_column_of_an_exported_list_is_a_label(county, tmp_pat
 
     result.table("低电压台区")["核实成因"][1] = "线径细"
     write_workbook(result, tmp_path / "已填.xlsx", Progress())
-    (label,) = read_labels(load_tables([tmp_path / "已填.xlsx"], Progress()))
+    (label,) = read_labels(load_tables([tmp_path / "已填.xlsx"], Progress()).labels)
     assert (label.area_id, label.main, label.others) == (result.table("低电压台区")["台区编号"][1], Cause.TRUNK, ())
 
 

@@ -126,16 +126,16 @@ def _careless(labels: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
 Labeller = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
 
 
-def learning(draws: int = 4) -> None:
+def learning(draws: int = 3) -> None:
     """Label some of a county's low 台区, train with the defaults, and score on those that were never labelled."""
-    county = simulate_county(72, Plan(areas=800, days=2, curve_days=2, defect_share=0.9, energy_areas=0))
+    county = simulate_county(72, Plan(areas=500, days=2, curve_days=2, defect_share=0.9, energy_areas=0))
     scenarios: dict[str, tuple[Labeller, Labeller]] = {
         "labels follow the simulator": (_as_simulated, _as_simulated),
         "labels follow a local custom": (_by_local_custom, _by_local_custom),
         "a fifth of the labels are random": (_careless, _as_simulated),
     }
     for name, labellers in scenarios.items():
-        for count in (40, 200):
+        for count in (40, 160):
             before, after, adopted = np.mean([_learn(county, *labellers, count, seed) for seed in range(draws)], axis=0)
             print(
                 f"{name}, {count} labels: adopted in {adopted * draws:.0f} of {draws} draws; "

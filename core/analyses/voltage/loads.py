@@ -14,7 +14,17 @@ from core.analyses.voltage.multipliers import daily_energy_range_kwh, doubts
 from core.arrays import Floats, Ints, Texts, Times
 from core.curves import BLOCK_CELLS, Clock, Curves
 from core.measures import loading, voltages
-from core.measures.clocks import HOUR_S, events, on_clock, positions, readings_in, resolves, rows_with
+from core.measures.clocks import (
+    HOUR_S,
+    coverage,
+    events,
+    on_clock,
+    positions,
+    readings_in,
+    resolves,
+    rows_with,
+    slots_in_use,
+)
 from core.measures.loading import Flows
 from core.progress import Progress
 from core.tables import Tables
@@ -81,7 +91,8 @@ def scan_loads(tables: Tables, areas: Areas, limits: Limits, progress: Progress)
     done = 0
     for number in np.unique(chosen[chosen >= 0]):
         clock, rows = sources[number].clock, np.flatnonzero(chosen == number)
-        energy_kwh = daily_energy_range_kwh(tables, areas, clock)
+        in_use = slots_in_use(sources[number], loading.INDICATORS, progress.check)
+        energy_kwh = daily_energy_range_kwh(tables, areas, clock.days[in_use])
         size = max(1, BLOCK_CELLS // (32 * len(clock)))
         for start in range(0, len(rows), size):
             progress(done / len(areas))
@@ -91,7 +102,7 @@ def scan_loads(tables: Tables, areas: Areas, limits: Limits, progress: Progress)
                 flows, loads.capacity_kva[block], energy_kwh[block], multipliers[block], limits.mismatch_ratio
             )
             _measure_balance(loads, block, flows, clock, areas, limits)
-            found.append(_measure_loading(loads, block, flows, clock, limits))
+            found.append(_measure_loading(loads, block, flows, clock, int(in_use.sum()), limits))
             done += len(block)
     heavy, over, phase, reverse = (Spans.join(spans[kind] for spans in found).merged() for kind in range(4))
     return replace(loads, heavy=heavy, overloaded=over, phase_overloaded=phase, reverse_heavy=reverse)
@@ -122,7 +133,9 @@ def _measure_balance(loads: Loads, rows: Ints, flows: Flows, clock: Clock, areas
     loads.power_factor[rows] = np.where(loads.doubts[rows] == "", factor, np.nan)
 
 
-def _measure_loading(loads: Loads, rows: Ints, flows: Flows, clock: Clock, limits: Limits) -> tuple[Spans, ...]:
+def _measure_loading(
+    loads: Loads, rows: Ints, flows: Flows, clock: Clock, slots: int, limits: Limits
+) -> tuple[Spans, ...]:
     """Returns the events: heavy, overloaded, one phase overloaded, and heavy in reverse."""
     apparent_kva, current_a = flows.apparent_kva, flows.current_a
     apparent_kva[loads.doubts[rows] != ""] = current_a[loads.doubts[rows] != ""] = np.nan
@@ -133,7 +146,7 @@ def _measure_loading(loads: Loads, rows: Ints, flows: Flows, clock: Clock, limit
     loads.peak_kva[rows] = peak_kva
     loads.peak_at[rows] = clock.times[(apparent_kva == peak_kva[:, None]).argmax(axis=1)]
     loads.sustained_kva[rows] = np.fmax.reduce(held_kva, axis=1, initial=np.nan)
-    loads.coverage[rows] = (~np.isnan(held_kva)).sum(axis=1) / max(1, held_kva.shape[1])
+    loads.coverage[rows] = coverage(held_kva, slots, readings_in(limits.heavy_minutes, clock))
     loads.mean_kva[rows] = loading.mean_of_known(apparent_kva)
     loads.peak_phase_a[rows] = np.fmax.reduce(current_a, axis=(1, 2))
 

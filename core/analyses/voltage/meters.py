@@ -10,7 +10,7 @@ from core.analyses.voltage.areas import Areas, areas_of_customers, customer_curv
 from core.analyses.voltage.limits import Limits
 from core.arrays import Bools, Floats, Ints, Texts, Times
 from core.curves import Clock, Curves
-from core.measures.clocks import HOUR_S, events, readings_in, resolves, rows_with
+from core.measures.clocks import HOUR_S, coverage, events, readings_in, resolves, rows_with, slots_in_use
 from core.measures.voltages import BASE_V, INDICATORS, Band, Voltages, voltage_blocks
 from core.progress import Progress
 from core.tables import Tables
@@ -43,6 +43,7 @@ class Source:
 
     curves: Curves
     meters: Ints
+    in_use: Bools  # the slots of the days that have voltage readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +57,13 @@ class Meters:
     nominal_v: Floats
     step_s: Floats
     valid_h: Floats  # time with a valid reading; the mean of the meter's phases
-    period_h: Floats  # of its clock
+    period_h: Floats  # of the days that its file covers
     coverage: Floats  # the share of the period in which an event could have been seen
     faults: Ints
     low: Side
     high: Side
     sources: tuple[Source, ...]
-    days: Times  # from the first day with voltage curves to the last
+    days: Times  # those with voltage readings
     days_read: Bools  # 台区 x day: whether any of its meters has a valid reading
 
     def __len__(self) -> int:
@@ -87,7 +88,7 @@ def band_of(limits: Limits) -> Band:
 
 
 def scan_meters(tables: Tables, areas: Areas, limits: Limits, progress: Progress) -> Meters:
-    meters = _register(tables, areas)
+    meters = _register(tables, areas, progress)
     low: list[Spans] = []
     high: list[Spans] = []
     done, cells = 0, sum(len(source.meters) * len(source.curves.clock) for source in meters.sources)
@@ -96,7 +97,7 @@ def scan_meters(tables: Tables, areas: Areas, limits: Limits, progress: Progress
         for block, series in voltage_blocks(source.curves, band_of(limits)):
             progress(done / cells)
             owners = source.meters[block][series.owners]
-            shares = _take_stock(meters, series, owners, clock)
+            shares = _take_stock(meters, series, owners, source)
             if resolves(clock, limits.event_minutes):
                 low.append(_judge(meters, meters.low, series, owners, shares, clock, limits))
                 high.append(_judge(meters, meters.high, series, owners, shares, clock, limits))
@@ -108,9 +109,9 @@ def scan_meters(tables: Tables, areas: Areas, limits: Limits, progress: Progress
     )
 
 
-def _take_stock(meters: Meters, series: Voltages, owners: Ints, clock: Clock) -> Floats:
+def _take_stock(meters: Meters, series: Voltages, owners: Ints, source: Source) -> Floats:
     """Note what was read. Returns the hours that one reading of each series stands for in its meter's totals."""
-    is_valid = ~np.isnan(series.volts)
+    clock, is_valid = source.curves.clock, ~np.isnan(series.volts)
     valid = is_valid.sum(axis=1)
     days, first_slots = np.unique(clock.days, return_index=True)
     lines, read = np.nonzero(np.logical_or.reduceat(is_valid, first_slots, axis=1) & (meters.areas[owners, None] >= 0))
@@ -119,7 +120,7 @@ def _take_stock(meters: Meters, series: Voltages, owners: Ints, clock: Clock) ->
     shares_h = clock.step_s / HOUR_S / np.maximum(live_phases, 1)
     meters.nominal_v[owners] = series.nominal_v
     meters.step_s[owners] = clock.step_s
-    meters.period_h[owners] = len(clock) * clock.step_s / HOUR_S
+    meters.period_h[owners] = source.in_use.sum() * clock.step_s / HOUR_S
     np.add.at(meters.faults, owners, series.faults)
     np.add.at(meters.valid_h, owners, valid * shares_h)
     return shares_h
@@ -136,8 +137,9 @@ def _judge(
 
     held_v = sliding(milder, series.volts, readings_in(limits.event_minutes, clock))
     worse.at(side.held_v, owners, worse.reduce(held_v, axis=1, initial=np.nan))
-    if is_low and held_v.shape[1]:
-        np.maximum.at(meters.coverage, owners, 1 - np.isnan(held_v).sum(axis=1) / held_v.shape[1])
+    if is_low:
+        period_slots = meters.period_h[owners] * HOUR_S / clock.step_s
+        np.maximum.at(meters.coverage, owners, coverage(held_v, period_slots, readings_in(limits.event_minutes, clock)))
 
     extreme_v = worse.reduce(series.volts, axis=1)
     worse.at(side.extreme_v, owners, extreme_v)
@@ -150,7 +152,7 @@ def _judge(
     return spans.regroup(owners)
 
 
-def _register(tables: Tables, areas: Areas) -> Meters:
+def _register(tables: Tables, areas: Areas, progress: Progress) -> Meters:
     """Number the meters, with nothing measured yet."""
     numbers: dict[tuple[bool, str], int] = {}
     sources, placed = [], []
@@ -159,14 +161,13 @@ def _register(tables: Tables, areas: Areas) -> Meters:
             rows = rows_with(curves, INDICATORS)
             if not len(rows) or not len(curves.clock):
                 continue
-            source = Source(curves, np.full(len(curves.ids), -1))
+            source = Source(curves, np.full(len(curves.ids), -1), slots_in_use(curves, INDICATORS, progress.check))
             source.meters[rows] = [numbers.setdefault((is_customer, name), len(numbers)) for name in curves.ids[rows]]
             sources.append(source)
             area_ids = areas_of_customers(tables, curves) if is_customer else curves.ids
             placed.append((rows, areas.rows_of(area_ids[rows])))
 
-    ends = np.array([source.curves.clock.days[[0, -1]] for source in sources], "datetime64[D]")
-    days = np.arange(ends.min(), ends.max() + 1) if sources else ends
+    days = np.unique(np.concatenate([np.empty(0, "datetime64[D]"), *(s.curves.clock.days[s.in_use] for s in sources)]))
     size = len(numbers)
     names, area_rows = np.full(size, "", object), np.full(size, -1)
     for source, (rows, found) in zip(sources, placed, strict=True):

@@ -4,8 +4,7 @@ import numpy as np
 
 from core import columns
 from core.analyses.voltage.areas import Areas
-from core.arrays import Floats, Texts
-from core.curves import Clock
+from core.arrays import Floats, Texts, Times
 from core.measures.loading import RATED_A_PER_KVA, Flows, mean_of_known
 from core.tables import Tables
 
@@ -16,18 +15,18 @@ SECONDARY_KVA = SECONDARY_A / RATED_A_PER_KVA
 IMPOSSIBLE_LOADING = 4.0
 
 
-def daily_energy_range_kwh(tables: Tables, areas: Areas, clock: Clock) -> Floats:
-    """台区 x 2: the lower quartile and the most that the line-loss table has passing in a day of the clock."""
+def daily_energy_range_kwh(tables: Tables, areas: Areas, days: Times) -> Floats:
+    """台区 x 2: the lower quartile and the most that the line-loss table has passing on one of these days."""
     loss, unknown = tables.loss, np.full((len(areas), 2), np.nan)
     if loss is None or not {columns.DATE, columns.MONTH} & set(loss.columns):
         return unknown
     unit, period = ("D", columns.DATE) if columns.DATE in loss else ("M", columns.MONTH)
     periods = loss[period].to_numpy().astype(f"datetime64[{unit}]")
-    days = ((periods + 1).astype("datetime64[D]") - periods.astype("datetime64[D]")).astype(float)
+    lengths = ((periods + 1).astype("datetime64[D]") - periods.astype("datetime64[D]")).astype(float)
     given = loss.reindex(columns=[columns.MASTER_FORWARD_KWH, columns.MASTER_REVERSE_KWH, columns.SUPPLY_KWH])
     through_master = given[columns.MASTER_FORWARD_KWH] + given[columns.MASTER_REVERSE_KWH].fillna(0)
-    energy = through_master.fillna(given[columns.SUPPLY_KWH]) / days
-    used = np.isin(periods, clock.days.astype(periods.dtype)) & (energy > 0).to_numpy()
+    energy = through_master.fillna(given[columns.SUPPLY_KWH]) / lengths
+    used = np.isin(periods, days.astype(periods.dtype)) & (energy > 0).to_numpy()
     by_area = energy[used].groupby(loss[columns.AREA_ID][used])
     return np.column_stack([by_area.quantile(0.25).reindex(areas.ids), by_area.max().reindex(areas.ids)])
 

@@ -1,7 +1,6 @@
 """The records of low-voltage monitoring and of training on field-confirmed causes."""
 
 from core.analyses.voltage.diagnosis import MODEL_KIND, Method
-from core.analyses.voltage.learning.labels import has_labels
 from core.analyses.voltage.params import PAPER_TRAINING, TrainParams, VoltageParams
 from core.analysis import Analysis, Need
 from core.keys import Key
@@ -52,7 +51,10 @@ VOLTAGE_TRAIN = Analysis(
     key="voltage-train",
     title="成因模型训练",
     description="用现场核实的低电压成因训练或微调模型；新模型在留出的台区上胜过当前模型才采用。",
-    needs=(_VOLTAGE_CURVES, Need("成因标注（或填写了“核实成因”的低电压台区表）", has_labels)),
+    needs=(
+        _VOLTAGE_CURVES,
+        Need("成因标注（或填写了“核实成因”的低电压台区表）", lambda tables: tables.labels is not None),
+    ),
     params=TrainParams,
     run=_train,
     samples=("county", "labels"),

@@ -6,7 +6,6 @@ from core.analyses.voltage.cases import low_cases
 from core.analyses.voltage.causes.diagnose import diagnose
 from core.analyses.voltage.causes.norms import norms_of
 from core.analyses.voltage.diagnosis import MODEL_KIND
-from core.analyses.voltage.learning.labels import has_labels
 from core.analyses.voltage.learning.run import run as train
 from core.analyses.voltage.monitor import monitor
 from core.analyses.voltage.params import PAPER_TRAINING, TrainParams, VoltageParams
@@ -23,7 +22,7 @@ from core.tables import Tables
 
 def run(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
     model, learnt = tables.models.get(MODEL_KIND), None
-    if params.paper_training and has_labels(tables):
+    if params.paper_training and tables.labels is not None:
         training = TrainParams(**PAPER_TRAINING, voltage=params, seed=params.seed)
         learnt = train(tables, training, progress.part(0.0, 0.9))
         model, progress = learnt.model, progress.part(0.9, 1.0)

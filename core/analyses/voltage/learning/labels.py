@@ -1,23 +1,16 @@
 """The causes that staff have confirmed: from a 成因标注 table, or typed into an exported 低电压台区 sheet."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+from pandas import DataFrame
 
 from core import columns
 from core.analyses.voltage.diagnosis import Cause
 from core.analyses.voltage.sheets import names
 from core.problems import InputError, Problem, Severity
-from core.tables import Tables
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _SPELLINGS = {
     Cause.OUTLET: ("出口低电压", "出口电压偏低", "配变出口电压低", "台区出口电压低", "台区出口侧配网低电压"),
@@ -41,44 +34,29 @@ class Label:
     day: np.datetime64 | None
 
 
-def has_labels(tables: Tables) -> bool:
-    """A report that came back with nothing typed into it has none."""
-    return any(_words(cell) for frame, column in _sources(tables) for cell in frame[column])
-
-
-def read_labels(tables: Tables) -> list[Label]:
+def read_labels(frame: DataFrame) -> list[Label]:
     """Blank cells are not labels. Any name that is not a cause is refused, since guessing would teach a wrong one."""
     labels: list[Label] = []
     unknown: dict[str, list[str]] = {}
-    for frame, column in _sources(tables):
-        blank = [None] * len(frame)
-        # Beside 核实成因, 其他成因 is the program's own opinion.
-        others = frame.get(columns.OTHER_CAUSES, blank) if column == columns.MAIN_CAUSE else blank
-        days = frame[columns.DATE].to_numpy("datetime64[D]") if columns.DATE in frame else blank
-        for area_id, main, further, day in zip(frame[columns.AREA_ID], frame[column], others, days, strict=True):
-            words = _words(main) and _words(main) + _words(further)
-            for word in words:
-                if word not in _CAUSES:
-                    unknown.setdefault(word, []).append(area_id)
-            if words and all(word in _CAUSES for word in words):
-                first, *rest = dict.fromkeys(_CAUSES[word] for word in words)
-                labels.append(Label(area_id, first, tuple(rest), None if day is None or np.isnat(day) else day))
+    others = frame.get(columns.OTHER_CAUSES, [""] * len(frame))
+    days = frame[columns.DATE].to_numpy("datetime64[D]") if columns.DATE in frame else [None] * len(frame)
+    for area_id, main, further, day in zip(
+        frame[columns.AREA_ID], frame[columns.MAIN_CAUSE], others, days, strict=True
+    ):
+        words = _words(main) and _words(main) + _words(further)
+        for word in words:
+            if word not in _CAUSES:
+                unknown.setdefault(word, []).append(area_id)
+        if words and all(word in _CAUSES for word in words):
+            first, *rest = dict.fromkeys(_CAUSES[word] for word in words)
+            labels.append(Label(area_id, first, tuple(rest), None if day is None or np.isnat(day) else day))
     if unknown:
         raise InputError(*(_unknown_cause(word, areas) for word, areas in unknown.items()))
     return labels
 
 
-def _sources(tables: Tables) -> Iterator[tuple[DataFrame, str]]:
-    """Each frame, and its column of confirmed causes. An exported sheet's 主要成因 is the program's guess."""
-    if (frame := tables.labels) is not None:
-        yield frame, columns.VERIFIED_CAUSE if columns.VERIFIED_CAUSE in frame else columns.MAIN_CAUSE
-    for frame in tables.previous.values():
-        if columns.VERIFIED_CAUSE in frame and columns.AREA_ID in frame:
-            yield frame, columns.VERIFIED_CAUSE
-
-
-def _words(cell: object) -> list[str]:
-    text = "" if cell is None or cell != cell else unicodedata.normalize("NFKC", str(cell))
+def _words(cell: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", cell)
     return [word for word in _SEPARATORS.split(text) if word not in _NO_CAUSE]
 
 

@@ -31,7 +31,7 @@ ROUGH_TEST = 50
 
 
 def run(tables: Tables, params: TrainParams, progress: Progress) -> Result:
-    labels = read_labels(tables)
+    labels = [] if tables.labels is None else read_labels(tables.labels)
     survey = monitor(tables, params.voltage, progress.part(0.0, 0.1))
     lessons = gather(survey, labels, progress.part(0.1, 0.2, "整理训练样本"))
 

@@ -24,6 +24,7 @@ def sheet(
     key: tuple[str, str] | None = (keys.AREA, columns.AREA_ID),
     hidden: Iterable[str] = (),
     choices: Mapping[str, tuple[str, ...]] | None = None,
+    shown: bool = True,
 ) -> Table:
     """`key` is the kind of a row's key and the column that holds it."""
     decimals = {column: places for end, places in _DECIMALS.items() for column in data if column.endswith(end)}
@@ -34,7 +35,7 @@ def sheet(
         hidden=hidden,
         choices=choices,
     )
-    return Table(name, built, *((key[0], (key[1],)) if key else ("", ())), note=note)
+    return Table(name, built, *((key[0], (key[1],)) if key else ("", ())), note=note, shown=shown)
 
 
 def identity(areas: Areas, rows: Ints) -> dict[str, Array]:

@@ -1,4 +1,4 @@
-"""Causes, their evidence and their remedies, in words and in tables."""
+"""Causes, their evidence and their remedies. The window shows evidence and drops on each 台区's own page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
@@ -83,15 +83,15 @@ def evidence(status: Status, diagnoses: Mapping[int, Diagnosis]) -> Table:
         GAIN_V: np.array([f.gain_v if f.holds or cause is main else nan for cause, f, main in found]),
         "主因概率(%)": np.array([100 * finding.probability for _, finding, _ in found]),
     }
-    note = "每个低电压台区七行。预计抬升是只消除这一项成因时，低电压读数平均升高多少；抬升最多的通常就是主要成因。"
-    return sheet(names.EVIDENCE, data, note)
+    note = "预计抬升是只消除这一项成因时，低电压读数平均升高多少；抬升最多的通常就是主要成因。"
+    return sheet(names.EVIDENCE, data, note, shown=False)
 
 
 def drops(status: Status, diagnoses: Mapping[int, Diagnosis]) -> Table:
     rows = worst_first(status.low)
     volts = np.array([astuple(diagnoses[row].drops) for row in rows]).reshape(-1, len(_DROP_COLUMNS))
     note = "低电压时段的平均值，已折算到 220 V：空载电压 − 配变压降 − 线路压降 = 低电压时平均电压。空载电压是估算值。"
-    return sheet(names.DROPS, _who(status, rows) | dict(zip(_DROP_COLUMNS, volts.T, strict=True)), note)
+    return sheet(names.DROPS, _who(status, rows) | dict(zip(_DROP_COLUMNS, volts.T, strict=True)), note, shown=False)
 
 
 def remedies(status: Status, diagnoses: Mapping[int, Diagnosis], plans: Mapping[int, Sequence[Remedy]]) -> Table:

@@ -45,7 +45,9 @@ def low_areas(status: Status, causes: Mapping[str, Array]) -> Table:
         f"{_definition(status, LOW_WORDS)}按低电压户时排序。"
         "现场核实后请在“核实成因”列选择成因，再导入本表，可用于训练成因模型。"
     )
-    data = lead | picked(causes, rows) | verified | rest
+    found = picked(causes, rows)
+    first = identity(status.survey.areas, rows) | {columns.MAIN_CAUSE: found[columns.MAIN_CAUSE]}
+    data = first | lead | found | verified | rest
     return sheet(names.LOW_AREAS, data, note, choices={columns.VERIFIED_CAUSE: tuple(map(str, Cause))})
 
 

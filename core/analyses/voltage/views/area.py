@@ -117,7 +117,7 @@ def _figures(row: Table, shown: Sequence[tuple[str, int]] = _AREA_FIGURES) -> tu
 def _as_part(table: Table) -> Table:
     """Without the columns that only say which 台区 it is, and with nothing further to open."""
     kept = tuple(column for column in table.columns if column.name not in _IDENTITY)
-    return replace(table, columns=kept, key_kind="", key_columns=())
+    return replace(table, columns=kept, key_kind="", key_columns=(), shown=True)
 
 
 def _sentences(survey: Survey, row: int, own: dict[str, Table]) -> Iterator[str]:

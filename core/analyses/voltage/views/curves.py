@@ -28,8 +28,8 @@ def voltage_charts(survey: Survey, meters: Sequence[int], day: np.datetime64 | N
     outlets = [meter for meter in meters if not known.is_customer[meter] and known.valid_h[meter]]
     cut = f"（{len(customers)} 户中越限最久的 {_MOST_CUSTOMERS} 户）" * (len(customers) > _MOST_CUSTOMERS)
     for title, shown in ((f"用户电压{cut}", customers[:_MOST_CUSTOMERS]), ("配变出口电压", outlets)):
-        if shown:
-            yield _voltage_chart(survey, title, shown, day)
+        if shown and (chart := _voltage_chart(survey, title, shown, day)).series:
+            yield chart
 
 
 def load_charts(survey: Survey, row: int, day: np.datetime64 | None) -> Iterator[XYChart]:
@@ -55,7 +55,7 @@ def load_charts(survey: Survey, row: int, day: np.datetime64 | None) -> Iterator
     )
     charts = (("三相电流", "电流(A)", currents, current_limits), ("负荷", "kVA、kW、kvar", powers, power_limits))
     for title, y_label, series, lines in charts:
-        if drawn := tuple(one for one in series if not np.isnan(one.y).all()):
+        if drawn := _with_readings(series):
             yield XYChart(
                 title=title,
                 page=LOAD_PAGE,
@@ -89,13 +89,19 @@ def _voltage_chart(survey: Survey, title: str, meters: Sequence[int], day: np.da
         page=VOLTAGE_PAGE,
         x_label="时间",
         y_label="折算到 220 V 的电压(V)" if rescaled else "电压(V)",
-        series=tuple(series),
+        series=_with_readings(series),
         limits=(*(Limit(f"下限 {v:g} V", v) for v in lows), *(Limit(f"上限 {v:g} V", v, Tone.WARNING) for v in highs)),
     )
 
 
+def _with_readings(series: Sequence[Series]) -> tuple[Series, ...]:
+    return tuple(one for one in series if not np.isnan(one.y).all())
+
+
 def _series(name: str, clock: Clock, values: Floats, day: np.datetime64 | None, tone: Tone | None = None) -> Series:
-    shown = slice(None) if day is None else clock.days == day
+    read = ~np.isnan(values)
+    from_first_to_last = np.logical_or.accumulate(read) & np.logical_or.accumulate(read[::-1])[::-1]
+    shown = from_first_to_last if day is None else clock.days == day
     # A line through readings with gaps between all of them would draw nothing.
-    lonely = not (~np.isnan(values[1:] + values[:-1])).any()
+    lonely = not (read[1:] & read[:-1]).any()
     return Series(name, clock.times[shown], values[shown], Style.POINTS if lonely else Style.LINE, tone)

@@ -36,10 +36,10 @@ def charts_of(areas: Table, level: str | None) -> Iterator[Chart]:
     low = areas.take(np.flatnonzero(np.isin(areas[LOW], names.GRADES)))
     if not len(low):
         return
-    yield _by_level(areas, level) if level else _worst_areas(low, PANORAMA)
+    yield _by_level(areas, level) if level else _worst_areas(low, headline=True)
     yield _by_cause(low)
     if level:
-        yield _worst_areas(low, "最严重的台区")
+        yield _worst_areas(low, headline=False)
 
 
 def heat_maps(status: Status) -> Iterator[Matrix]:
@@ -50,7 +50,8 @@ def heat_maps(status: Status) -> Iterator[Matrix]:
     place = np.full(len(survey.areas), -1)
     place[rows] = np.arange(len(rows))
     spans, origin = survey.low_spans.regroup(place), int(days[0].astype("datetime64[s]").astype(np.int64))
-    by_day_h = spans.binned(len(rows), origin, DAY_S, len(days)) / HOUR_S
+    day_numbers = (days - days[0]).astype(np.int64)
+    by_day_h = spans.binned(len(rows), origin, DAY_S, day_numbers[-1] + 1)[:, day_numbers] / HOUR_S
     by_day_h[(by_day_h == 0) & ~survey.meters.days_read[rows]] = np.nan
     by_hour_h = spans.binned(len(rows), origin, HOUR_S, 24) / HOUR_S
     views = (
@@ -77,7 +78,8 @@ def heat_maps(status: Status) -> Iterator[Matrix]:
 
 def day_labels(days: Times) -> tuple[str, ...]:
     """Without the year, unless a day of the year comes twice."""
-    return tuple(str(day)[5 * (len(days) <= 365) :] for day in days)
+    short = tuple(str(day)[5:] for day in days)
+    return short if len(set(short)) == len(short) else tuple(map(str, days))
 
 
 def _by_level(areas: Table, column: str) -> BarChart:
@@ -113,13 +115,13 @@ def _by_cause(low: Table) -> BarChart:
     )
 
 
-def _worst_areas(low: Table, page: str) -> BarChart:
+def _worst_areas(low: Table, *, headline: bool) -> BarChart:
     worst = low.take(np.arange(min(len(low), _MOST_BARS)))
     measure = names.CUSTOMER_HOURS if (worst[names.CUSTOMER_HOURS] > 0).all() else names.LOW_HOURS
     return BarChart(
         title=f"低电压最严重的 {len(worst)} 个台区",
-        page=page,
-        headline=page == PANORAMA,
+        page=PANORAMA,
+        headline=headline,
         categories=tuple(np.where(worst[columns.AREA_NAME] == "", worst[columns.AREA_ID], worst[columns.AREA_NAME])),
         value_label=measure,
         bars=(Bars(measure, worst[measure], Tone.BAD),),
