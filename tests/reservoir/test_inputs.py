@@ -147,6 +147,13 @@ def test_a_limit_that_only_a_rare_drought_defeats_is_reported_and_counted():
     assert (result.table("调度过程")["月末水位(m)"] >= 262).all()
 
 
+def test_a_flood_limit_needs_its_months():
+    sheets = sheets_with(**{"汛限水位(m)": 283})
+    assert "注意：参数“汛限水位”没有用于计算。" in run(sheets).summary
+    del sheets["水位限制"]
+    assert "没有说明适用的月份" in refused(sheets)
+
+
 def test_storage_without_a_unit_is_not_guessed():
     sheets = sheets_with()
     sheets["水位库容"].columns = ["水位", "库容"]

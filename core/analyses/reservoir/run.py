@@ -36,10 +36,10 @@ def run(tables: Tables, params: ReservoirParams, progress: Progress) -> Result:
         trial=trial,
     )
 
-    doubts = (*warnings, *summary.doubts(study))
+    problems = (*remarks, *warnings, *summary.doubts(study))
     return Result(
         title="水库调度规则",
-        summary=summary.sentences(study, site.title, params, doubts),
+        summary=summary.sentences(study, site.title, params, problems),
         figures=summary.figures(study),
         tables=(
             sheets.comparison(study),
@@ -56,6 +56,6 @@ def run(tables: Tables, params: ReservoirParams, progress: Progress) -> Result:
             views.dispatch_chart(study),
             *(chart for row, name in enumerate(SCHEMES) for chart in views.processes(study, [row], f"{name}过程")),
         ),
-        problems=(*doubts, *remarks),
+        problems=problems,
         state=state_of(study),
     )

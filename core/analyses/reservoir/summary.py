@@ -26,7 +26,7 @@ from core.result import Figure
 
 _CHART, _APRIORI = SCHEMES.index(Scheme.CHART), SCHEMES.index(Scheme.APRIORI)
 _ENOUGH_YEARS = 20
-_MOST_CAUTIONS = 3  # the rest are on the data quality sheet
+_MOST_CAUTIONS = 5  # the rest are on the data quality sheet
 _TRICKLE = 0.01  # of the inflow
 _NOTABLE_SHIFT = 0.1  # of the mean inflow, or of the usable storage
 _HOW_TO_USE = {
@@ -36,8 +36,8 @@ _HOW_TO_USE = {
 }
 
 
-def sentences(study: Study, title: str, params: ReservoirParams, doubts: Sequence[Problem]) -> tuple[str, ...]:
-    cautions = [f"注意：{doubt.message}。" for doubt in doubts if doubt.severity is Severity.WARNING]
+def sentences(study: Study, title: str, params: ReservoirParams, problems: Sequence[Problem]) -> tuple[str, ...]:
+    cautions = [f"注意：{problem.message}。" for problem in problems if problem.severity is Severity.WARNING]
     return (
         _plant(study, title),
         _years(study),
@@ -79,7 +79,7 @@ def doubts(study: Study) -> list[Problem]:
         problems.append(Problem(message, "可把曲线延长", Severity.NOTE, sheet=columns.TAILWATER_SHEET, count=beyond))
     heads = study.plant.hydraulics.expected_kw[0]
     if len(heads) > 1 and (under := int((run.head_m < heads[0]).any(axis=0).sum())):
-        message = f"检验期有 {under} 个月的水头低于曲线的范围（{heads[0]:g} m），预想出力按曲线首点计，可能偏大"
+        message = f"检验期有 {under} 个月的水头低于预想出力曲线的范围（{heads[0]:g} m），预想出力按曲线首点计，可能偏大"
         problems.append(Problem(message, "请把曲线延长", sheet=columns.EXPECTED_OUTPUT_SHEET, count=under))
     return problems
 

@@ -62,7 +62,7 @@ def _check_limits(site: Site, start_m3: float) -> list[Problem]:
     for what, breached in zip(BREACHES, found, strict=True):
         steps = np.flatnonzero(breached)
         if years := len(np.unique(steps // MONTHS)):
-            place = some([year_month(step) for step in steps + site.first_year * MONTHS])
+            place = some([year_month(step) for step in (steps + site.first_year * MONTHS).tolist()])
             message = f"{len(inflow)} 年中有 {years} 年，无论怎样调度都会{what}"
             if years > len(inflow) / 2:
                 problems.append(Problem(message, "这样的限制无法做到，请核对或放宽", Severity.ERROR, place=place))

@@ -64,7 +64,7 @@ def _wide(sheet: Sheet, year_header: str) -> _Readings | None:
     if years is None or any(column is None for column in columns):
         return None
     if months[0] and (np.diff(months) % MONTHS == 1).all():
-        message = f"各列从 {months[0] + 1} 月排起，按水文年处理：其后的 1～{months[0]} 月属于下一个日历年"
+        message = f"入库流量各列从 {months[0] + 1} 月排起，按水文年处理：其后的 1～{months[0]} 月属于下一个日历年"
         sheet.report(message, "若每行是同一个日历年，请把各列按 1～12 月排列", "", Severity.WARNING)
         months = months[0] + np.arange(MONTHS)
     rows = np.tile(np.arange(len(years)), MONTHS)
@@ -176,5 +176,5 @@ def _note_outliers(sheet: Sheet, inflow: Inflow) -> None:
         sheet.report(f"{some(dry)} 年全年流量为 0，已按断流计算", "若是缺测，不要填 0", "", Severity.WARNING)
     usual = np.maximum(np.quantile(flows, 0.75, axis=0), np.median(flows))
     if len(odd := np.flatnonzero((flows > _OUTLIER * usual) & (usual > 0)) + inflow.first_year * MONTHS):
-        message = f"流量超过常年同期的 {_OUTLIER} 倍，已照常计算"
+        message = f"有的月份流量超过常年同期的 {_OUTLIER} 倍，已照常计算"
         sheet.report(message, "请核对小数点和单位", some(_runs(odd)), Severity.WARNING)

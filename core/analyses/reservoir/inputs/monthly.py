@@ -43,7 +43,7 @@ def read_limits(sheet: Sheet | None, plate: Nameplate) -> Limits:
     if sheet.report_rows(np.bincount(months)[months] > 1, "同一月份有不止一行", "每月请只保留一行"):
         return limits
     if len(missing := np.setdiff1d(np.arange(MONTHS), months)):
-        sheet.report(f"没有 {months_text(missing)}，按“电站参数”里的水位和流量限制计", "", "", Severity.WARNING)
+        sheet.report(f"水位限制没有 {months_text(missing)}，按“电站参数”里的水位和流量限制计", "", "", Severity.WARNING)
     for limit, name, (_, quantity) in zip(limits, headers, _LIMIT_COLUMNS, strict=True):
         if name is not None and (values := sheet.values(name, quantity)) is not None:
             limit[months] = np.where(np.isnan(values), limit[months], values)

@@ -60,7 +60,7 @@ class Nameplate:
         return cls("", **dict.fromkeys(_ENTRIES, np.nan))
 
 
-def read_nameplate(sheet: Sheet) -> Nameplate:
+def read_nameplate(sheet: Sheet, *, has_limits: bool) -> Nameplate:
     label_header = sheet.require(("参数", "参数名称", "项目", "名称", "指标"))
     value_header = sheet.require(("值", "数值", "参数值", "取值"))
     if label_header is None or value_header is None:
@@ -77,8 +77,12 @@ def read_nameplate(sheet: Sheet) -> Nameplate:
         field: _value(sheet, entry, [row for name in entry.names for row in given.pop(name, [])])
         for field, entry in _ENTRIES.items()
     }
-    if given:
-        remedy = "若其中有水位限制，请按月填入“水位限制”表；其他参数请改用空白模板里的名称"
+    flood_limits = [name for name in given if "汛" in name or "限制水位" in name]
+    if flood_limits and not has_limits:
+        # Left out, it would give rules that keep the reservoir full through the floods.
+        sheet.report(f"“{some(flood_limits)}”没有说明适用的月份", "请按月填入“水位限制”表")
+    elif given:
+        remedy = "若需要用上，请改用空白模板里的名称"
         sheet.report(f"参数“{some(list(given))}”没有用于计算", remedy, "", Severity.WARNING)
     nameplate = Nameplate(next(iter(titles), ""), **values)
     _check(sheet, nameplate)

@@ -37,7 +37,9 @@ def read_site(frames: Mapping[str, DataFrame]) -> tuple[Site, list[Problem]]:
             problems.append(Problem(f"缺少“{name}”表，或表里没有数据", "请参照空白模板补上", Severity.ERROR))
         return sheets.get(name)
 
-    plate = read_nameplate(sheet) if (sheet := required(columns.PLANT_SHEET)) else Nameplate.unknown()
+    plate = Nameplate.unknown()
+    if sheet := required(columns.PLANT_SHEET):
+        plate = read_nameplate(sheet, has_limits=columns.LEVEL_LIMITS_SHEET in sheets)
     inflow = read_inflow(sheet) if (sheet := required(columns.INFLOW_SHEET)) else None
     level = read_storage(sheet, plate) if (sheet := required(columns.STORAGE_SHEET)) else None
     tailwater: Floats | None = constant(plate.tailwater_m)
