@@ -10,6 +10,7 @@ independent steps, so the larger of two robust ones is used:
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -38,6 +39,12 @@ class Design:
     ladder: Ints  # each phase's stratum, fine to coarse
     sound_rungs: int  # how many rows of the ladder remove the cycle
     edges: Ints  # where the blocks of steps begin, and the last one ends
+
+    @cached_property
+    def run_ends(self) -> Ints:
+        """For each step, where the phases stop following one another. Loops within such a run vectorise."""
+        ends = np.flatnonzero(np.diff(self.phases, append=-1) != 1) + 1
+        return np.repeat(ends, np.diff(ends, prepend=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +76,7 @@ def excess_of(
     first, second = pairs
     objects, series, _ = states.shape
     phases = design.ladder.shape[1]
-    shares = np.empty((objects, series, phases, 2), np.float32)
+    shares = np.empty((objects, series, 2, phases), np.float32)
     weights = np.empty((objects, series, 4, phases), np.float32)
     fits = np.empty((objects, series, 2))
     _stratify(states, design.phases, design.ladder, *np.empty((2, phases, 4), np.float32), shares, weights, fits)
@@ -80,9 +87,12 @@ def excess_of(
 
     cells = _cells(first, second, series, 4), _cells(first, second, series, 3)
     weights /= np.sqrt(np.bincount(design.phases, minlength=phases), dtype=np.float32)
+    tick(0.0)
     products = _gram(weights)
+    tick(0.0)
     expected_steps = products[:, (4 * first + _PRESENT) * 4 * series + 4 * second + _PRESENT, None]
     per_step = products[:, cells[0]] / np.maximum(expected_steps, 1)
+    del weights, products
     inflation = 1 + _LEAKAGE * np.maximum(_gram(_octaves(states, design, shares, tick))[:, cells[1]] - 1, 0)
     count, between_blocks, shared_steps = _sum_blocks(states, design, shares, pairs, unshrink, pool, tick)
     variance = np.maximum(per_step * shared_steps * inflation * unshrink**3, between_blocks)
@@ -107,7 +117,7 @@ def pooled_p_values(both: Floats, excess: Floats, variance: Floats, pool: Blocks
         before = deviation
     serial = np.clip(lagged / np.maximum(squares, 1e-12), 0, 0.9)
     inflation = (1 + serial) / (1 - serial)
-    spread = np.sqrt(np.maximum(squares, 1e-12) * inflation * blocks / np.maximum(blocks - 1, 1))
+    spread = np.sqrt(np.maximum(squares * inflation * blocks / np.maximum(blocks - 1, 1), 1e-12))
     between = stdtr(np.maximum(blocks / inflation - 1, 1), -_margin(both, excess, least_lift) / spread)
     return np.where(poolable(pool)[:, None], np.maximum(between, p_values(both, excess, variance, least_lift)), 1.0)
 
@@ -138,14 +148,14 @@ def _octaves(states: States, design: Design, shares: Floats, tick: Tick) -> Floa
     objects, series, steps = states.shape
     widths = 2.0 ** np.arange(1, steps.bit_length() + 1)
     energy = np.empty((objects * series, 3, len(widths)), np.float32)
-    states, shares = states.reshape(1, len(energy), steps), shares.reshape(1, len(energy), -1, 2)
+    states, shares = states.reshape(1, len(energy), steps), shares.reshape(1, len(energy), 2, -1)
     size = max(1, _CACHED_STEPS // steps)
     residuals, present = np.empty((1, size, 2, steps), np.float32), np.empty((1, size, 1), np.float32)
     halves = np.empty((2, steps // 2 + 1), np.float32)
     for start in range(0, len(energy), size):
         tick(0.0)
         rows = slice(start, start + size)
-        _centre(states[:, rows], design.phases, shares[:, rows], 0, residuals, present)
+        _centre(states[:, rows], design.phases, design.run_ends, shares[:, rows], 0, residuals, present)
         _haar(residuals[0], halves, energy[rows])
     energy /= widths
     energy *= np.sqrt(np.minimum(widths, steps)) / (energy.sum(axis=-1, keepdims=True) + 1e-6)
@@ -174,7 +184,7 @@ def _sum_blocks(
         tick(block / (len(design.edges) - 1))
         residuals = np.empty((objects, series, 2, stop - start), np.float32)
         present = np.empty((objects, series, 1), np.float32)
-        _centre(states, design.phases, shares, start, residuals, present)
+        _centre(states, design.phases, design.run_ends, shares, start, residuals, present)
         count = (_gram(residuals)[:, cells].reshape(-1, CASES - 1) @ with_flat).reshape(total.shape) * scale
         steps = np.minimum(present[:, first], present[:, second]) * (scale > 0)
         total += count
@@ -230,25 +240,34 @@ def _stratify(
             stratum = np.uint64(ladder[int(fit[0]), phase])
             up, down, size = strata[stratum, UP], strata[stratum, DOWN], max(strata[stratum, _PRESENT], np.float32(1))
             scale = weight[_PRESENT, phase] / (size * size)
-            share[phase, UP], share[phase, DOWN] = up / size, down / size
+            share[UP, phase], share[DOWN, phase] = up / size, down / size
             weight[UP, phase], weight[DOWN, phase] = scale * up * (size - up), scale * down * (size - down)
             weight[FLAT, phase] = scale * (up + down) * (size - up - down)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _centre(states: States, phases: Ints, shares: Floats, start: int, residuals: Floats, present: Floats) -> None:
+def _centre(
+    states: States, phases: Ints, run_ends: Ints, shares: Floats, start: int, residuals: Floats, present: Floats
+) -> None:
     """The residuals of up and down from `start` on, zero in gaps, and each series' number of steps there."""
-    block_phases = phases[start:]
+    stop = start + residuals.shape[3]
     for item in range(states.shape[0]):
         for series in range(states.shape[1]):
-            row, share, out = states[item, series, start:], shares[item, series], residuals[item, series]
-            steps = np.float32(0)
-            for step in range(out.shape[1]):
-                state, phase = row[step], np.uint64(block_phases[step])
-                known = np.float32(state != GAP)
-                out[UP, step] = np.float32(state == UP) - known * share[phase, UP]
-                out[DOWN, step] = np.float32(state == DOWN) - known * share[phase, DOWN]
-                steps += known
+            begin, steps = start, np.float32(0)
+            while begin < stop:
+                end, phase = min(run_ends[begin], stop), phases[begin]
+                row = states[item, series, begin:end]
+                up_shares, down_shares = shares[item, series, UP, phase:], shares[item, series, DOWN, phase:]
+                ups, downs = (
+                    residuals[item, series, UP, begin - start :],
+                    residuals[item, series, DOWN, begin - start :],
+                )
+                for step in range(len(row)):
+                    known = np.float32(row[step] != GAP)
+                    ups[step] = np.float32(row[step] == UP) - known * up_shares[step]
+                    downs[step] = np.float32(row[step] == DOWN) - known * down_shares[step]
+                    steps += known
+                begin = end
             present[item, series, 0] = steps
 
 

@@ -9,7 +9,7 @@ from numba import njit
 from core.algorithms.apriori import percent
 from core.algorithms.bitsets import WORDS_PER_CALL, Words, pack, popcount
 from core.algorithms.moves import DOWN, FLAT, UP, States
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Array, Bools, Floats, Ints
 from core.progress import Tick
 
 # The five of the nine state pairs that can be rules: the first series' state, and the second's.
@@ -30,10 +30,10 @@ class Thresholds:
 class Scores:
     """Counts behind rules a -> b, in arrays that broadcast. Each ratio is one division, so it compares exactly."""
 
-    both: Floats
-    antecedent: Floats
-    consequent: Floats
-    steps: Floats
+    both: Array
+    antecedent: Array
+    consequent: Array
+    steps: Array
 
     @classmethod
     def of(cls, tables: Ints) -> "Scores":

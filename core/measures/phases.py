@@ -7,7 +7,7 @@ from core.arrays import Bools, Floats
 
 def connected(phases: Floats) -> Bools:
     """A phase that never has a reading is not connected."""
-    return ~np.isnan(phases).all(axis=2, keepdims=True)
+    return np.logical_not(np.isnan(phases).all(axis=2, keepdims=True))
 
 
 def phase_sum(phases: Floats) -> Floats:

@@ -15,7 +15,7 @@ from core.arrays import Array, Ints
 from core.table import Table, columns_of
 from core.tables import Tables
 
-_NAMED_OBJECTS = 10
+_NAMED_OBJECTS = 4
 # Cases that tell of the same relation share a number.
 _RELATION_OF_CASE = np.unique(RELATIONS, return_inverse=True)[1]
 
@@ -36,7 +36,9 @@ def links_across(findings: Findings) -> Picked:
     linked = each.verdicts.tiers >= Tier.WEAK
     votes = np.zeros((len(each.pairs), 2 * len(RELATIONS)), np.int32)
     np.add.at(votes, (each.evidence.pairs[linked], each.verdicts.best[linked]), 1)
-    picked = best_of(pooled, (pooled.verdicts.tiers >= Tier.WEAK) | votes.any(axis=1)[pooled.evidence.pairs])
+    picked = best_of(
+        pooled, (pooled.verdicts.tiers >= Tier.WEAK) | (votes.sum(axis=1) > 0)[pooled.evidence.pairs]
+    ).focus_first()
     holds = pooled.verdicts.tiers[picked.rows] >= Tier.WEAK
     return Picked(
         pooled, picked.rows, np.where(holds, picked.rules, votes[pooled.evidence.pairs[picked.rows]].argmax(1))
@@ -68,20 +70,20 @@ def across_table(several: Sequence[Findings], params: TrendParams) -> Table:
         spread, columns = spread_of(by_panel[picked.judged.panel], picked), measures(picked, params)
         more = np.where(spread.rules + spread.weak > _NAMED_OBJECTS, " 等", "")
         return {
-            **{name: columns.pop(name) for name in ("对象", "前件", "前件变化", "后件", "后件变化")},
+            **{name: columns[name] for name in ("对象", "前件", "前件变化", "后件", "后件变化")},
             "关系": RELATIONS[picked.cases],
             "结论": TIER_NAMES[picked.judged.verdicts.tiers[picked.rows]],
-            "有规则的对象数": spread.rules,
-            "有弱关联的对象数": spread.weak,
-            "可单独判断的对象数": spread.judged,
-            **columns,
-            CORRELATION: picked.judged.evidence.correlation[picked.rows],
+            "单独成立数": spread.rules + spread.weak,
+            "其中成规则": spread.rules,
+            "可判断数": spread.judged,
             "单独成立的对象": texts(["、".join(ids) + tail for ids, tail in zip(spread.examples, more, strict=True)]),
+            **{name: columns[name] for name in ("次数", "支持度(%)", "置信度(%)", "提升度")},
+            CORRELATION: picked.judged.evidence.correlation[picked.rows],
         }
 
-    note = "“结论”是把各对象合在一起检验的结果，单个对象数据太短时以它为准。点击一行可看每个对象的情况。"
+    note = "“结论”是把各对象合在一起检验的结果，单个对象数据太短时以它为准。“可判断数”是数据够长的对象数。"
     groups = [links_across(findings) for findings in several]
-    return listing("跨对象汇总", groups, describe, params, note, "合在一起看，也没有发现关联。")
+    return listing("跨对象汇总", groups, describe, params.most_rows, note, "合在一起看，也没有发现关联。")
 
 
 def objects_table(tables: Tables, all_findings: Sequence[Findings], params: TrendParams) -> Table:
@@ -92,7 +94,7 @@ def objects_table(tables: Tables, all_findings: Sequence[Findings], params: Tren
     names = object_names(tables)
     data = {name: values[order] for name, values in data.items()}
     data = {"对象": data["对象"], "名称": texts([names.get(name, "") for name in data["对象"]])} | data
-    note = "不含已折叠的同族指标。点击一行可看这个对象的全部规则、矩阵和网络图。"
+    note = "不含已折叠的同族指标。"
     if total > params.most_rows:
         note += f"共 {total:,} 行，只列出关联最多的 {params.most_rows:,} 行。"
     columns = columns_of(data, tones={"结论": TIER_TONES}, hidden=() if data["名称"].any() else ("名称",))
@@ -120,7 +122,7 @@ def _object_columns(findings: Findings) -> dict[str, Array]:
     steps = np.zeros(len(panel.ids), np.int64)
     np.maximum.at(steps, each.evidence.objects, each.evidence.tables.sum(axis=(1, 2)))
     judged = np.bincount(each.evidence.objects[each.evidence.enough], minlength=len(steps)) > 0
-    links = best_of(each, (each.verdicts.tiers >= Tier.WEAK) & ~each.folded)
+    links = best_of(each, each.shown_links)
     positions, firsts = np.unique(each.evidence.objects[links.rows], return_index=True)
     leading = np.full(len(steps), "", dtype=object)
     leading[positions] = link_names(links.take(firsts))

@@ -113,10 +113,7 @@ def _collect(
 ) -> None:
     for length in range(2, len(frequent.levels) + 1):
         rules = association_rules(frequent, length, params.confidence_pct)
-        counts = (
-            values.astype(np.float64) for values in (rules.counts, rules.antecedent_counts, rules.consequent_counts)
-        )
-        scores = Scores(*counts, np.array(float(rules.rows)))
+        scores = Scores(rules.counts, rules.antecedent_counts, rules.consequent_counts, np.array(rules.rows))
         shown = wanted[rules.antecedents, rules.consequents[:, None]].all(axis=1)
         kept = np.flatnonzero(scores.passes(thresholds_of(params)) & shown)
         measures = (scores.support_pct, scores.confidence_pct, scores.kulc_pct, scores.imbalance, scores.lift)

@@ -1,6 +1,7 @@
 """The indicator network, the reach of each link, and which objects get matrices."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,28 +14,29 @@ from core.charts import BarChart, Bars, Chart, Edge, Network, Tone
 
 # Beyond these a picture is no longer read.
 _MOST_NODES, _MOST_EDGES, _MOST_BARS = 24, 40, 12
-_OBJECTS_WITH_MATRICES = 3
+_OBJECTS_WITH_MATRICES = 6
 
 
 def charts_of(all_findings: Sequence[Findings]) -> Iterator[Chart]:
-    for number, findings in enumerate(all_findings):
-        page = "指标网络" if len(all_findings) == 1 else f"指标网络（{findings.panel.name}）"
-        yield _network(findings.overall, page, headline=number == 0)
-    for number, findings in enumerate(all_findings):
-        yield from _reach(findings, headline=number == 0)
+    linked = [findings for findings in all_findings if findings.overall.shown_links.any()]
+    for number, findings in enumerate(linked or all_findings[:1]):
+        yield _network(findings.overall, headline=number == 0)
+    reaches = (chart for findings in all_findings for chart in _reach(findings))
+    yield from (replace(chart, headline=number == 0) for number, chart in enumerate(reaches))
     for findings in all_findings:
         if len(findings.pooled.evidence):
             yield from matrices_of(findings.pooled, np.arange(len(findings.pooled.evidence)))
         objects = findings.each.evidence.objects
         mined = np.unique(objects)
         order = np.lexsort([-link_counts(findings, tier)[mined] for tier in (Tier.WEAK, Tier.RULE)])
-        for position in mined[order[:_OBJECTS_WITH_MATRICES]]:
+        # Among many objects a few would be arbitrary, and each one's own are a click away.
+        for position in mined[order[: len(mined) if len(mined) <= _OBJECTS_WITH_MATRICES else 1]]:
             yield from matrices_of(findings.each, np.flatnonzero(objects == position))
 
 
-def _network(judged: Judged, page: str, *, headline: bool) -> Network:
+def _network(judged: Judged, *, headline: bool) -> Network:
     pairs = judged.pairs
-    links = best_of(judged, (judged.verdicts.tiers >= Tier.WEAK) & ~judged.folded)
+    links = best_of(judged, judged.shown_links).focus_first()
     strongest = links.take(slice(_MOST_EDGES))
     linked = [name for pair in zip(*strongest.indicators, strict=True) for name in pair]
     mined = [pairs.indicators[end] for end in np.union1d(pairs.first, pairs.second)]
@@ -62,14 +64,16 @@ def _network(judged: Judged, page: str, *, headline: bool) -> Network:
         )
         if first in nodes and second in nodes
     )
-    note = "实线是规则，虚线是弱关联，越粗置信度越高；点击连线可看曲线。" if edges else "没有发现规则或弱关联。"
+    note = "实线是规则，虚线是弱关联，越粗置信度越高。" if edges else "没有发现规则或弱关联。"
     note += f"共 {len(links):,} 对，只画出最强的 {len(edges)} 对。" if len(edges) < len(links) else ""
     scope = all_objects(judged.panel) if len(judged.panel.ids) > 1 else judged.panel.ids[0]
     title = f"指标网络：{scope}，{judged.panel.name}"
-    return Network(title=title, page=page, note=note, headline=headline, nodes=tuple(map(bare, nodes)), edges=edges)
+    return Network(
+        title=title, page="指标网络", note=note, headline=headline, nodes=tuple(map(bare, nodes)), edges=edges
+    )
 
 
-def _reach(findings: Findings, *, headline: bool) -> Iterator[BarChart]:
+def _reach(findings: Findings) -> Iterator[BarChart]:
     links = links_across(findings)
     links = links.take(~findings.pooled.folded[links.rows]).take(slice(_MOST_EDGES * _MOST_BARS))
     spread = spread_of(findings, links)
@@ -80,8 +84,6 @@ def _reach(findings: Findings, *, headline: bool) -> Iterator[BarChart]:
         yield BarChart(
             title=f"各关联在多少个{level}单独成立：{findings.panel.name}",
             page="关联范围",
-            note=f"点击一条可看是哪些{level}。",
-            headline=headline,
             categories=tuple(link_names(links.take(top))),
             value_label=f"{level}数",
             bars=(Bars("规则", spread.rules[top] * 1.0), Bars("弱关联", spread.weak[top] * 1.0, Tone.MUTED)),

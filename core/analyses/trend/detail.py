@@ -1,7 +1,8 @@
 """What a click shows. Only the clicked part is mined again, and judged by the cut-offs of the whole run."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+import numpy as np
 
 from core import keys
 from core.analyses.trend.across import object_names
@@ -58,10 +59,7 @@ def _again(panel: Panel, result: Result, params: TrendParams, names: tuple[str, 
     """The panel's findings, if it has any; with `names`, of that pair alone."""
     pairs = job_of(panel, params, Progress()).pairs
     if names:
-        kept = [
-            {pairs.indicators[a], pairs.indicators[b]} == set(names)
-            for a, b in zip(pairs.first, pairs.second, strict=True)
-        ]
-        pairs = replace(pairs, first=pairs.first[kept], second=pairs.second[kept], related=pairs.related[kept])
+        named = np.array([name in names for name in pairs.indicators], bool)
+        pairs = pairs.take(named[pairs.first] & named[pairs.second])
     if len(panel.ids) and len(pairs) and len((mined := mine(panel, pairs, params, Progress())).each):
         yield judge(mined, params, Progress(), result.state[panel.name])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from core import columns as c
 from core.algorithms.coincidence import Blocks, Design, excess_of, p_values, poolable, pooled_p_values
 from core.algorithms.moves import DOWN, FLAT, UP
 from core.algorithms.pair_correlation import correlate_pairs
@@ -54,9 +55,13 @@ class Pairs:
     first: Ints
     second: Ints
     related: Bools  # by definition
+    focus: Bools  # pairs x 2: whether the first or the second is the target, or failing one, the line-loss rate
 
     def __len__(self) -> int:
         return len(self.first)
+
+    def take(self, kept: Bools) -> "Pairs":
+        return Pairs(self.indicators, self.first[kept], self.second[kept], self.related[kept], self.focus[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +79,10 @@ def pairs_of(panel: Panel, indicators: tuple[str, ...], params: TrendParams) -> 
     sources = np.array([*range(len(panel.indicators)), *counters], np.int64)
     native, individual = panel.native[sources], panel.individual[sources]
     kept = (native[first] | native[second]) & (individual[first] | individual[second])
-    if params.target:
-        is_target = np.array([name == params.target for name in panel.indicators], bool)[sources]
-        kept &= is_target[first] | is_target[second]
-    first, second = first[kept], second[kept]
-    return Pairs(indicators, first, second, related(indicators, params.families)[first, second])
+    is_focus = np.array([name == (params.target or c.LOSS_PCT) for name in panel.indicators], bool)[sources]
+    focus = np.column_stack([is_focus[first], is_focus[second]])
+    pairs = Pairs(indicators, first, second, related(indicators, params.families)[first, second], focus)
+    return pairs.take(kept & focus.any(axis=1) if params.target else kept)
 
 
 def mine(panel: Panel, pairs: Pairs, params: TrendParams, progress: Progress) -> Mined:
@@ -171,5 +175,5 @@ def _pool(each: Evidence, pair_count: int, pool: Blocks | None, params: TrendPar
     return replace(pooled, excess=excess, variance=variance, p_values=chances, enough=enough)
 
 
-def _both(tables: Ints) -> Ints:
+def _both(tables: Ints) -> Array:
     return tables[:, FIRST_STATES, SECOND_STATES]

@@ -56,6 +56,9 @@ class Feed:
     def readings_per_object(self) -> int:
         return 0 if self.is_shared else len(self.channels) * len(self.curves.clock)
 
+    def is_native(self, clock: Clock) -> bool:
+        return self.by_day or self.step_s == clock.step_s
+
     def at_step(self, step_s: int) -> "Feed | None":
         """This feed as it joins series of the given step, if it can: a coarser one is never interpolated."""
         if step_s == self.step_s or self.step_s < step_s < DAY_S:

@@ -27,8 +27,8 @@ def matrices_of(judged: Judged, rows: Ints) -> Iterator[Matrix]:
     places[shown] = np.arange(len(shown))
     first, second = (places[end[judged.evidence.pairs[rows]]] for end in (pairs.first, pairs.second))
     kept = (first >= 0) & (second >= 0) & ~judged.folded[rows]
-    note = "行是前件，列是后件，点击格子可看曲线。"
-    note += "同族指标已折叠，留作空白。" if judged.folded[rows].any() else ""
+    note = "行是前件，列是后件。"
+    note += "空白是已折叠的同族指标，或没有作比较的。" if judged.folded[rows].any() else ""
     note += f"共 {mined} 个指标，只画出关联最多的 {len(shown)} 个。" if mined > len(shown) else ""
     rows, first, second = rows[kept], first[kept], second[kept]
     names = tuple(pairs.indicators[indicator] for indicator in shown)

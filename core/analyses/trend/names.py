@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -41,6 +42,7 @@ _FAMILIES = (
 )
 
 
+@cache
 def bare(name: str) -> str:
     """Without its unit, for sentences."""
     return _UNIT.sub("", name) or name

@@ -88,9 +88,11 @@ def _counts_chart(judged: Judged, names: tuple[str, str]) -> Matrix:
 
 def _cases_table(judged: Judged, params: TrendParams) -> Table:
     picked = Picked(judged, np.zeros(2 * CASES, np.int64), np.arange(2 * CASES))
-    data = measures(picked, params)
-    del data["对象"]
-    data["结论"] = texts([reason or "规则" for reason in picked.reasons(params)])
+    picked = picked.take(np.argsort(-picked.scores.confidence_pct * picked.scores.support_pct, kind="stable"))
+    columns = measures(picked, params)
+    del columns["对象"]
+    data = {name: columns[name] for name in ("前件", "前件变化", "后件", "后件变化", "置信度(%)")}
+    data |= {"结论": texts([reason or "规则" for reason in picked.reasons(params)])} | columns
     return Table("各种变化", columns_of(data, tones={"结论": TIER_TONES}), note="五种变化组合，各看正反两个方向。")
 
 
@@ -99,13 +101,13 @@ def _objects_table(objects: Picked, params: TrendParams) -> Table:
     tiers = listed.judged.verdicts.tiers[listed.rows]
     columns = measures(listed, params)
     data = {
-        "对象": columns.pop("对象"),
+        "对象": columns["对象"],
         "结论": TIER_NAMES[tiers],
         "关系": np.where(tiers >= Tier.WEAK, RELATIONS[listed.cases], ""),
-        **columns,
+        **{name: columns[name] for name in ("前件", "后件", "置信度(%)", "次数", "总次数")},
         CORRELATION: listed.judged.evidence.correlation[listed.rows].astype(np.float64),
         "数据": texts([listed.judged.panel.name] * len(listed)),
     }
-    note = f"每个对象最强的一条，共 {len(objects):,} 个。点击一行可看它的曲线。"
-    described = columns_of(data, tones={"结论": TIER_TONES}, hidden=["数据"])
+    note = f"每个对象最强的一种变化，共 {len(objects):,} 个。"
+    described = columns_of(data, tones={"结论": TIER_TONES}, hidden=["数据", "前件", "后件"])
     return Table("各对象", described, PAIR, ("数据", "对象", "前件", "后件"), note)

@@ -1,7 +1,7 @@
 """Panels: the objects of one level with their indicators on one clock.
 
 Two indicators are compared once, at the coarser of their steps. So a panel holds the feeds of its own step and the
-finer ones, and mines the pairs with at least one indicator of its own step.
+finer ones, and mines the pairs with at least one indicator of its own step. Daily roll-ups count as daily indicators.
 """
 
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ class Panel:
     @cached_property
     def native(self) -> Bools:
         """Indicators that some object records at this step."""
-        return self._offered([feed for feed in self.feeds if feed.step_s == self.clock.step_s])
+        return self._offered([feed for feed in self.feeds if feed.is_native(self.clock)])
 
     @cached_property
     def individual(self) -> Bools:
@@ -77,7 +77,7 @@ class Panel:
                 new = ~taken[name][places] & ~np.isnan(values).all(axis=1)
                 taken[name][places[new]] = True
                 if new.any():
-                    native = feed.step_s == self.clock.step_s
+                    native = feed.is_native(self.clock)
                     yield Reading(name, places[new], values if new.all() else values[new], native, feed.is_shared)
 
     def _offered(self, feeds: list[Feed]) -> Bools:

@@ -73,6 +73,9 @@ class TrendParams(Params):
     most_rows: Annotated[
         int, Field(ge=10, le=1_000_000), Setting("每张表最多列出", "超出时保留最强的，并给出总数", "行", True)
     ] = 20_000
+    most_set_aside: Annotated[
+        int, Field(ge=10, le=1_000_000), Setting("未通过规则最多列出", "超出时先舍去同族指标和样本不足的", "行", True)
+    ] = 3_000
 
     binning: Annotated[
         Binning, Setting("分箱 Apriori 对比", "另把数值分成几档，用经典 Apriori 挖掘“高、低”之间的规则", advanced=True)

@@ -41,6 +41,11 @@ class Picked:
     def take(self, places: Array | slice) -> "Picked":
         return Picked(self.judged, self.rows[places], self.rules[places])
 
+    def focus_first(self) -> "Picked":
+        """Pairs with the target or line loss before the others; folded ones stay last."""
+        focused = self.judged.pairs.focus[self.judged.evidence.pairs[self.rows]].any(axis=1)
+        return self.take(np.lexsort((~focused, self.judged.folded[self.rows])))
+
     @property
     def cases(self) -> Ints:
         return self.rules // 2

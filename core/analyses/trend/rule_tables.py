@@ -32,7 +32,7 @@ Describe = Callable[[Picked], dict[str, Array]]
 
 def reading_table(scopes: Sequence[Judged], params: TrendParams) -> Table:
     """For the window: a sentence for each linked pair, where the workbook has a row for each case and direction."""
-    groups = [best_of(judged, judged.verdicts.tiers >= Tier.WEAK) for judged in scopes]
+    groups = [best_of(judged, judged.verdicts.tiers >= Tier.WEAK).focus_first() for judged in scopes]
 
     def describe(picked: Picked) -> dict[str, Array]:
         return {
@@ -45,16 +45,16 @@ def reading_table(scopes: Sequence[Judged], params: TrendParams) -> Table:
             **dict(zip(("前件", "后件"), picked.indicators, strict=True)),
         }
 
-    note = "每对指标一句话。点击一行可看两条曲线。同向、反向变化不等于因果。"
+    note = "每对指标一句话。同向、反向变化不等于因果。"
     empty = "没有发现规则或弱关联，原因见概要和“未通过规则”。"
-    return listing("规则解读", groups, describe, params, note, empty, hidden=("前件", "后件"), exported=False)
+    return listing("规则解读", groups, describe, params.most_rows, note, empty, hidden=("前件", "后件"), exported=False)
 
 
 def rules_table(scopes: Sequence[Judged], params: TrendParams) -> Table:
     note = "前件发生这种变化时，后件多半也发生那种变化。累计量的“上升”指增量高于平常。"
     empty = "没有规则达到阈值，最接近的见“未通过规则”。"
     groups = [_flagged(judged, judged.verdicts.rules) for judged in scopes]
-    return listing("关联规则", groups, lambda picked: measures(picked, params), params, note, empty)
+    return listing("关联规则", groups, lambda picked: measures(picked, params), params.most_rows, note, empty)
 
 
 def weak_table(scopes: Sequence[Judged], params: TrendParams) -> Table:
@@ -65,7 +65,7 @@ def weak_table(scopes: Sequence[Judged], params: TrendParams) -> Table:
     note = f"不是巧合，但没有达到规则的阈值。{CORRELATION}比较的是两个指标数值的高低，而不是每一步的涨落。"
     empty = "没有发现弱关联。" if params.chance_test else "打开“排除巧合”才能判断弱关联。"
     groups = [best_of(judged, judged.verdicts.tiers == Tier.WEAK) for judged in scopes]
-    return listing("弱关联", groups, describe, params, note, empty)
+    return listing("弱关联", groups, describe, params.most_rows, note, empty)
 
 
 def set_aside_table(scopes: Sequence[Judged], params: TrendParams) -> Table:
@@ -78,7 +78,7 @@ def set_aside_table(scopes: Sequence[Judged], params: TrendParams) -> Table:
         group for judged in scopes for group in (_flagged(judged, judged.verdicts.set_aside), nearest_misses(judged))
     ]
     note = f"达到支持度和置信度却被排除的规则，以及离阈值最近的 {NEAREST_MISSES} 对指标。"
-    return listing("未通过规则", groups, describe, params, note, "没有被排除的规则。")
+    return listing("未通过规则", groups, describe, params.most_set_aside, note, "没有被排除的规则。")
 
 
 def nearest_misses(judged: Judged) -> Picked:
@@ -111,7 +111,7 @@ def listing(
     name: str,
     groups: Sequence[Picked],
     describe: Describe,
-    params: TrendParams,
+    most: int,
     note: str,
     empty: str,
     *,
@@ -127,9 +127,9 @@ def listing(
         return describe(picked) | {"同族指标": related, "数据": source, _FOLDED: judged.folded[picked.rows]}
 
     total = sum(map(len, groups))
-    data = stacked(strongest(groups, params.most_rows), with_source)
-    if total > params.most_rows:
-        note += f"共 {total:,} 行，只列出最强的 {params.most_rows:,} 行。"
+    data = stacked(strongest(groups, most), with_source)
+    if total > most:
+        note += f"共 {total:,} 行，只列出最强的 {most:,} 行。"
     unneeded = () if data["同族指标"].any() else ("同族指标",)
     columns = columns_of(data, decimals=_DECIMALS, tones={"结论": TIER_TONES}, hidden=(_FOLDED, *hidden, *unneeded))
     fold = Fold(_FOLDED, "显示同族指标") if data[_FOLDED].any() else None
@@ -140,6 +140,7 @@ def listing(
 def _flagged(judged: Judged, flags: Bools) -> Picked:
     """Object by object, and within one the strongest pair first."""
     rows = np.flatnonzero(flags.any(axis=1))
-    rows = rows[np.lexsort((-judged.verdicts.strength[rows], judged.evidence.objects[rows], judged.folded[rows]))]
+    order = (-judged.verdicts.strength, judged.evidence.objects, ~judged.evidence.enough, judged.folded)
+    rows = rows[np.lexsort([key[rows] for key in order])]
     places, rules = np.nonzero(flags[rows])
     return Picked(judged, rows[places], rules)

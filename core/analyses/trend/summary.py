@@ -15,7 +15,8 @@ from core.analyses.trend.rule_tables import nearest_misses
 from core.analyses.trend.verdicts import Findings, Judged, Tier, thresholds_of
 from core.result import Figure
 
-_LINKS_WEIGHED, _LINKS_TOLD, _OBJECTS_NAMED = 200, 5, 3
+_LINKS_WEIGHED, _LEADING_LINKS, _FURTHER_LINKS = 200, 5, 2
+_NAMED = 3
 
 
 def figures_of(all_findings: Sequence[Findings], params: TrendParams) -> tuple[Figure, ...]:
@@ -32,17 +33,21 @@ def figures_of(all_findings: Sequence[Findings], params: TrendParams) -> tuple[F
         figures.append(
             Figure("弱关联", sum(int((judged.verdicts.tiers == Tier.WEAK).sum()) for judged in scopes), "对")
         )
-    figures.append(Figure("被排除的规则", sum(int(judged.verdicts.set_aside.sum()) for judged in scopes), "条"))
     return tuple(figures)
 
 
 def sentences_of(all_findings: Sequence[Findings], params: TrendParams) -> Iterator[str]:
-    for findings in all_findings:
-        yield _extent(findings) + _outcome(findings.each, params)
-        yield from _across(findings) if len(findings.pooled.evidence) else _within(findings.each)
-    if counters := dict.fromkeys(bare(name) for findings in all_findings for name in findings.each.counters):
-        named = "、".join(list(counters)[:_LINKS_TOLD]) + ("等" if len(counters) > _LINKS_TOLD else "")
-        hint = "" if params.increments else "要看它与功率等的同向变化，请打开参数“加入累计量的每段增量”。"
+    is_empty = not any(findings.each.verdicts.rules[~findings.each.folded].any() for findings in all_findings)
+    for number, findings in enumerate(all_findings):
+        each, most = findings.each, _FURTHER_LINKS if number else _LEADING_LINKS
+        why = _why_none(each, params) if is_empty and each.evidence.enough.any() else ""
+        yield _extent(findings) + _outcome(each, params) + why
+        yield from _across(findings, most) if len(findings.pooled.evidence) else _within(each, most)
+    if counters := list(dict.fromkeys(name for findings in all_findings for name in findings.each.counters)):
+        named = "、".join(map(bare, counters[:_NAMED])) + ("等" if len(counters) > _NAMED else "")
+        # Loading already turns a meter's readings into energy per interval.
+        offered = params.increments or set(counters) <= {c.FORWARD_READING, c.REVERSE_READING}
+        hint = "" if offered else "要看它与功率等的同向变化，请打开参数“加入累计量的每段增量”。"
         yield f"{named}按累计量处理，“上升”指增量高于平常。{hint}"
     caution = "" if params.chance_test else "本次没有排除巧合，规则可能只是偶然或每天的规律相同。"
     yield f"{caution}同向、反向变化只说明两个指标一起变动，不说明谁是原因。"
@@ -62,21 +67,23 @@ def _outcome(each: Judged, params: TrendParams) -> str:
     verdicts, level = each.verdicts, each.panel.level
     if not each.evidence.enough.any():
         most = int(each.evidence.tables.sum(axis=(1, 2)).max())
-        needed = f"至少要 {params.least_steps} 次，逐日数据还要跨两周以上"
-        return f"样本不足，单个{level}的两个指标最多只有 {most} 次可比的变化，{needed}。"
+        cause = f"最多只有 {most} 次可比的变化，至少要 {params.least_steps} 次"
+        return (
+            f"样本不足，单个{level}{cause if most < params.least_steps else '的读数太短或太零散，无法排除周期的影响'}。"
+        )
     rules, folded = int(verdicts.rules.sum()), int(verdicts.rules[each.folded].sum())
     weak = np.count_nonzero(verdicts.tiers == Tier.WEAK)
     text = f"得到 {rules:,} 条规则" if rules else "没有得到规则"
-    text += f"（其中 {folded:,} 条属同族指标，已折叠）" if folded else ""
+    text += f"（{'全部' if folded == rules else f'其中 {folded:,} 条'}属同族指标）" if folded else ""
     text += f"，另有 {weak:,} 对弱关联。" if weak else "。"
     if short := len(each.panel.ids) - len(np.unique(each.evidence.objects[each.evidence.enough])):
         text += f"{short:,} 个{level}样本不足，无法单独判断。"
-    return text if rules > folded else text + _why_none(each, params)
+    return text
 
 
 def _why_none(each: Judged, params: TrendParams) -> str:
     """Which test removed the rules that came nearest."""
-    rows, rules = np.nonzero(each.verdicts.set_aside & ~each.folded[:, None])
+    rows, rules = np.nonzero(each.verdicts.set_aside & (each.evidence.enough & ~each.folded)[:, None])
     text = ""
     if len(rows):
         reasons = Counter(Picked(each, rows, rules).take(slice(params.most_rows)).reasons(params))
@@ -93,35 +100,35 @@ def _why_none(each: Judged, params: TrendParams) -> str:
     return text
 
 
-def _within(each: Judged) -> Iterator[str]:
-    links = _most_telling(best_of(each, (each.verdicts.tiers >= Tier.WEAK) & ~each.folded))
+def _within(each: Judged, most: int) -> Iterator[str]:
+    links = _most_telling(best_of(each, each.shown_links).focus_first(), most)
     tiers = TIER_NAMES[each.verdicts.tiers[links.rows]]
     for name, tier, sentence in zip(link_names(links), tiers, links.sentences(), strict=True):
         yield f"{name}（{tier}）：{sentence}。"
 
 
-def _across(findings: Findings) -> Iterator[str]:
+def _across(findings: Findings, most: int) -> Iterator[str]:
     pooled, level = findings.pooled, findings.panel.level
     links = links_across(findings)
-    links = _most_telling(links.take(~pooled.folded[links.rows]))
+    links = _most_telling(links.take(~pooled.folded[links.rows]), most)
     spread = spread_of(findings, links)
     for place, (name, sentence) in enumerate(zip(link_names(links), links.sentences(), strict=True)):
         tier, alone = pooled.verdicts.tiers[links.rows[place]], int(spread.rules[place] + spread.weak[place])
-        together = f"合并看是{TIER_NAMES[tier]}，{sentence}" if tier >= Tier.WEAK else "合并看不成立"
-        named = "、".join(spread.examples[place][:_OBJECTS_NAMED])
-        where = f"在 {named}{f' 等 {alone:,} 个' if alone > _OBJECTS_NAMED else ' '}{level}单独成立"
-        yield f"{name}：{together}；{where if alone else f'单个{level}还不足以判断'}。"
-    if not len(links):
-        found = "也没有发现关联" if pooled.evidence.enough.any() else "样本也不足"
-        yield f"把各{level}合在一起看，{found}。"
+        together = f"（合并看是{TIER_NAMES[tier]}）：{sentence}" if tier >= Tier.WEAK else "：合并看不成立"
+        if alone == len(findings.panel.ids):
+            where = f"，每个{level}都成立"
+        elif alone > _NAMED:
+            where = f"，在 {spread.examples[place][0]} 等 {alone:,} 个{level}单独成立"
+        else:
+            where = f"，在{level} {'、'.join(sorted(spread.examples[place]))} 单独成立" if alone else ""
+        yield f"{name}{together}{where}。"
+    if not len(links) and not findings.each.evidence.enough.any():
+        yield f"把各{level}合在一起看，{'没有发现关联' if pooled.evidence.enough.any() else '样本也不足'}。"
 
 
-def _most_telling(links: Picked) -> Picked:
-    """The strongest link between each two families; a few of those, and line loss before anything else."""
-    links = links.take(slice(_LINKS_WEIGHED))
-    first, second = links.indicators
-    of_loss = (first == c.LOSS_PCT) | (second == c.LOSS_PCT)
+def _most_telling(links: Picked, most: int) -> Picked:
+    """The first few links, and only one between any two families."""
     places: dict[frozenset[str], int] = {}
-    for place in np.argsort(~of_loss, kind="stable").tolist():
-        places.setdefault(frozenset((theme(first[place]), theme(second[place]))), place)
-    return links.take(np.array(list(places.values())[:_LINKS_TOLD], np.int64))
+    for place, pair in enumerate(zip(*links.take(slice(_LINKS_WEIGHED)).indicators, strict=True)):
+        places.setdefault(frozenset(map(theme, pair)), place)
+    return links.take(np.array(list(places.values())[:most], np.int64))

@@ -7,14 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from core.algorithms.discoveries import discovery_cutoff
-from core.algorithms.pair_counts import Scores, Thresholds
+from core.algorithms.moves import FLAT
+from core.algorithms.pair_counts import CASES, FIRST_STATES, Scores, Thresholds
 from core.analyses.trend.evidence import Evidence, Mined, Pairs
 from core.analyses.trend.panels import Panel
 from core.analyses.trend.params import TrendParams
 from core.arrays import Bools, Floats, Ints
 from core.progress import Progress
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 5_000
+_MOVING = np.repeat(FIRST_STATES != FLAT, 2)
+_OUTWEIGHS = 1000.0
 
 
 class Tier(IntEnum):
@@ -47,6 +50,10 @@ class Judged:
     cutoffs: Floats  # the largest p-value of a discovery: among other pairs, and among related ones
     folds: bool
     counters: dict[str, int]  # in how many objects each indicator was taken as cumulative
+
+    @property
+    def shown_links(self) -> Bools:
+        return (self.verdicts.tiers >= Tier.WEAK) & ~self.folded
 
     @cached_property
     def folded(self) -> Bools:
@@ -84,7 +91,7 @@ def judge(mined: Mined, params: TrendParams, progress: Progress, cutoffs: Floats
         for start in range(0, max(len(evidence), 1), _ROWS_AT_ONCE):
             progress.check()
             rows = evidence.take(slice(start, start + _ROWS_AT_ONCE))
-            parts.append(_verdicts(rows, limits[related[rows.pairs].astype(np.intp)], params))
+            parts.append(_verdicts(rows, mined.pairs, limits, params))
         joined = (np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Verdicts))
         judged.append(Judged(mined.panel, mined.pairs, evidence, Verdicts(*joined), limits, folds, mined.counters))
     return Findings(*judged)
@@ -96,10 +103,12 @@ def _cutoffs(evidence: Evidence, related: Bools, params: TrendParams) -> Floats:
     return np.array([discovery_cutoff(evidence.p_values[rows], params.false_discovery_pct / 100) for rows in groups])
 
 
-def _verdicts(evidence: Evidence, cutoffs: Floats, params: TrendParams) -> Verdicts:
+def _verdicts(evidence: Evidence, pairs: Pairs, cutoffs: Floats, params: TrendParams) -> Verdicts:
     thresholds, scores = thresholds_of(params), Scores.of(evidence.tables).both_ways()
     frequent, confident, mutual, balanced = scores.meets(thresholds)
-    beyond_chance = (evidence.p_values <= cutoffs[:, None]) & evidence.enough[:, None]
+    beyond_chance = (
+        evidence.p_values <= cutoffs[pairs.related[evidence.pairs, None].astype(np.intp)]
+    ) & evidence.enough[:, None]
     real = np.repeat(beyond_chance, 2, axis=1)
     rules = frequent & confident & mutual & balanced & (real | (not params.chance_test))
     weak = frequent & real
@@ -107,9 +116,9 @@ def _verdicts(evidence: Evidence, cutoffs: Floats, params: TrendParams) -> Verdi
     confidence, closeness = np.nan_to_num(scores.confidence_pct), scores.closeness(thresholds)
     is_rule, is_weak = (tiers[:, None] == tier for tier in (Tier.RULE, Tier.WEAK))
     strengths = np.select([is_rule, is_weak], [confidence * rules, confidence * weak], closeness)
-    # Two series that mostly rest are best described by their moves, though resting has the higher confidence.
-    moving = strengths[:, :-2]
-    best = np.where((tiers >= Tier.WEAK) & moving.any(axis=1), moving.argmax(axis=1), strengths.argmax(axis=1))
+    # Tell a link by its moves, though resting may have the higher confidence, and with the focus as its outcome.
+    telling = 2 * _MOVING + np.tile(pairs.focus[evidence.pairs, ::-1], CASES)
+    best = (strengths + _OUTWEIGHS * telling * (strengths > 0) * (is_rule | is_weak)).argmax(axis=1)
     strength = np.take_along_axis(strengths, best[:, None], axis=1)[:, 0].astype(np.float32)
     set_aside = frequent & confident & ~rules
     return Verdicts(rules, set_aside, beyond_chance, tiers.astype(np.int8), best.astype(np.int8), strength)
