@@ -16,7 +16,7 @@ _RESIDUAL_WEIGHT = 10.0  # the residual's prior variance over that of one slope
 
 @dataclass(frozen=True, eq=False)
 class KernelRidge:
-    """For standardised inputs. Far from every landmark only the linear law is left, so it extrapolates sanely."""
+    """For standardised inputs. Far from every landmark only the linear law is left."""
 
     coefficients: Floats  # slopes, then the intercept
     landmarks: Floats
