@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, Texts, Times
 from core.curves import DAY_S, Curves, Level
-from core.measures.customer_load import LOAD_INDICATORS, load_curves, load_kw
+from core.measures.customer_load import load_curves, load_kw
 from core.progress import Tick
 from core.tables import Tables
 
@@ -26,7 +26,7 @@ class CustomerDays:
 
 def customer_days(tables: Tables, most_days: int, tick: Tick) -> CustomerDays | None:
     """The last `most_days` days. None without daily or finer load. Where files overlap, the coarsest is believed."""
-    sources = [c for c in load_curves(tables)[::-1] if c.clock.step_s <= DAY_S and len(c.ids) and len(c.clock)]
+    sources = [curves for curves in load_curves(tables)[::-1] if curves.clock.step_s <= DAY_S]
     if not sources:
         return None
     last = max(curves.clock.days[-1] for curves in sources)
@@ -38,7 +38,7 @@ def customer_days(tables: Tables, most_days: int, tick: Tick) -> CustomerDays | 
     for curves in sources:
         own_days, starts = np.unique(curves.clock.days, return_index=True)
         recent = own_days >= first
-        for block in curves.blocks(LOAD_INDICATORS):
+        for block in curves.blocks():
             tick((done + block.rows.start) / len(positions))
             kw, _ = load_kw(block.values, curves.clock)
             totals_kwh = _day_totals(kw, starts, DAY_S / curves.clock.step_s)[:, recent]

@@ -1,13 +1,14 @@
 """Customers' load as mean kW in each slot, whether their meters gave energy or power."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from core import columns
 from core.arrays import Floats, Ints
-from core.curves import DAY_S, Clock, Curves, Level
-from core.measures.clocks import HOUR_S
+from core.curves import DAY_S, Channel, Clock, Curves, Level
+from core.measures.clocks import HOUR_S, rows_with
 from core.tables import Tables
 
 LOAD_INDICATORS = (columns.ENERGY_KWH, columns.POWER_KW, *columns.PHASE_POWERS_KW)
@@ -15,8 +16,19 @@ _SHORTEST_MONTH_S = 28 * DAY_S
 
 
 def load_curves(tables: Tables) -> list[Curves]:
-    """The customers' curves that hold load, finest clock first."""
-    return sorted(tables.curves_of(Level.CUSTOMER, *LOAD_INDICATORS), key=lambda curves: curves.clock.step_s)
+    """Customers' load alone, finest clock first. Customers that share a clock but have only voltages are left out."""
+    loads = map(_load_only, tables.curves_of(Level.CUSTOMER, *LOAD_INDICATORS))
+    return sorted((one for one in loads if len(one.ids) and len(one.clock)), key=lambda one: one.clock.step_s)
+
+
+def _load_only(curves: Curves) -> Curves:
+    rows = rows_with(curves, LOAD_INDICATORS)
+    channels = {name: channel for name, channel in curves.channels.items() if name in LOAD_INDICATORS}
+    if len(rows) == len(curves.ids):
+        return replace(curves, channels=channels)
+    channels = {name: Channel(np.searchsorted(rows, one.rows), one.values) for name, one in channels.items()}
+    areas, names = (None if texts is None else texts[rows] for texts in (curves.areas, curves.names))
+    return Curves(curves.level, curves.ids[rows], curves.clock, channels, areas, names)
 
 
 def slot_hours(clock: Clock) -> Floats:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN
@@ -6,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from core import columns, keys
 from core.analyses.customers.params import CustomerParams, ScanParams
 from core.analyses.customers.record import CUSTOMERS
-from core.curves import DAY_S, Level
+from core.curves import DAY_S, Channel, Level
 from core.importing.load import load_tables
 from core.keys import Key
 from core.problems import InputError
@@ -152,6 +154,24 @@ def test_thin_data_still_lists_everyone(values, step_s, groups):
     assert set(result.table("客户分群")["群组"]) == groups
     assert ("样本不足" in result.summary[1]) == ("群组1" not in groups)
     open_every_row((curves,), result)
+
+
+def test_voltages_on_the_same_clock_add_no_customers_and_no_days():
+    load_kwh = np.full((12, 240), np.nan)
+    load_kwh[:, :24] = np.arange(1, 13)[:, None]
+    voltages = make_curves({columns.VOLTAGE_V: np.full((24, 240), 220)}, level=Level.CUSTOMER, step_s=3600)
+    both = replace(voltages, channels={**voltages.channels, columns.ENERGY_KWH: Channel(np.arange(1, 24, 2), load_kwh)})
+    customers = analyse(both).table("客户分群")
+    assert customers["用户编号"].tolist() == voltages.ids[1::2].tolist()
+    assert customers["平均负荷(kW)"] == pytest.approx(np.arange(1, 13))
+    assert set(customers["负荷类型"]) == {"平稳型"}
+
+
+def test_meter_readings_are_analysed_as_energy(tmp_path):
+    rows = [f"U{n:02d},2026-06-{day:02d},{100 + n * day},10" for n in range(1, 16) for day in range(1, 16)]
+    (tmp_path / "a.csv").write_text("\n".join(["用户编号,数据日期,正向有功总示值,综合倍率", *rows]), encoding="utf-8")
+    result = CUSTOMERS.execute(load_tables([tmp_path / "a.csv"], Progress()), CustomerParams(), Progress())
+    assert result.table("客户分群")["平均负荷(kW)"] == pytest.approx(np.arange(1, 16) * 10 / 24)
 
 
 def test_no_readings_are_refused():

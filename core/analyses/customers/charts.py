@@ -21,6 +21,7 @@ MOST_GROUPS = 6  # more colours cannot be told apart
 MOST_BARS = 10
 MOST_POINTS = 3_000
 LEAST_POINTS = 30  # of each series, so that a small group is still seen
+_CURVES_PAGE = "典型曲线"
 _WEEK = ("周一", "周二", "周三", "周四", "周五", "周六", "周日")
 
 
@@ -52,21 +53,19 @@ def _bars(title: str, table: Table, names: Texts, values: Sequence[str], note: s
     )
 
 
-def cohort_charts(cohort: Cohort, params: CustomerParams, suffix: str) -> Iterator[Chart]:
-    """`suffix` tells the pages of several cohorts apart."""
-    curves_page = f"典型曲线{suffix}"
+def cohort_charts(cohort: Cohort, params: CustomerParams) -> Iterator[Chart]:
     if cohort.grouping:
-        yield _map(cohort, cohort.grouping, params.seed, f"分布图{suffix}")
+        yield _map(cohort, cohort.grouping, params.seed)
     if shown := _shown(cohort):
         profiles = dict(zip(cohort.names[:shown], cohort.profiles_kw, strict=False))
         note = f"只画出最大的 {shown} 个群组；其余的可在“群组特征”中点击查看。" if shown < cohort.cluster_count else ""
-        yield from profile_charts(cohort.detail, "各群组", profiles, "户均负荷(kW)", curves_page, note)
+        yield from profile_charts(cohort.detail, "各群组", profiles, "户均负荷(kW)", note)
     if shapes := _type_shapes(cohort):
         profiles = {kind.title: shape for kind, shape in shapes.items()}
         note = "每户的曲线先除以本户的平均负荷，再取平均，所以只反映形状。"
-        yield from profile_charts(cohort.detail, "各负荷类型", profiles, "相对负荷（本户平均 = 1）", curves_page, note)
+        yield from profile_charts(cohort.detail, "各负荷类型", profiles, "相对负荷（本户平均 = 1）", note)
     if cohort.grouping:
-        yield _k_distance(cohort, cohort.grouping, params, f"k-距离{suffix}")
+        yield _k_distance(cohort, cohort.grouping, params)
 
 
 def _shown(cohort: Cohort) -> int:
@@ -85,22 +84,24 @@ def _type_shapes(cohort: Cohort) -> dict[LoadType, Floats]:
 
 
 def profile_charts(
-    detail: Detail, whose: str, profiles: Mapping[str, Floats], label: str, page: str, note: str = ""
+    detail: Detail, whose: str, profiles: Mapping[str, Floats], label: str, note: str = ""
 ) -> Iterator[Chart]:
     if detail is Detail.DAYS:
         bars = tuple(Bars(name, profile.astype(float)) for name, profile in profiles.items())
         yield BarChart(
-            title=f"{whose}一周的典型负荷", page=page, note=note, categories=_WEEK, value_label=label, bars=bars
+            title=f"{whose}一周的典型负荷", page=_CURVES_PAGE, note=note, categories=_WEEK, value_label=label, bars=bars
         )
     elif detail is Detail.HOURS:
         for day, hours in (("工作日", slice(0, 24)), ("周末", slice(24, 48))):
             series = tuple(Series(name, np.arange(24) + 0.5, profile[hours]) for name, profile in profiles.items())
             if any(np.isfinite(one.y).any() for one in series):
                 title = f"{whose}的{day}典型曲线"
-                yield XYChart(title=title, page=page, note=note, x_label="时刻(时)", y_label=label, series=series)
+                yield XYChart(
+                    title=title, page=_CURVES_PAGE, note=note, x_label="时刻(时)", y_label=label, series=series
+                )
 
 
-def _map(cohort: Cohort, grouping: Grouping, seed: int, page: str) -> Chart:
+def _map(cohort: Cohort, grouping: Grouping, seed: int) -> Chart:
     plane, kept = _principal_plane(cohort.points)
     shown = _shown(cohort)
     names = (*cohort.names[:shown], "其他群组", ATYPICAL)
@@ -121,7 +122,7 @@ def _map(cohort: Cohort, grouping: Grouping, seed: int, page: str) -> Chart:
     if len(drawn) < len(classes):
         note += f"图中是从 {len(classes):,} 户中抽出的 {len(drawn):,} 户；分群用的是全部用户。"
     return XYChart(
-        title="用户分布图", page=page, note=note, x_label="第一主成分", y_label="第二主成分", series=tuple(series)
+        title="用户分布图", page="分布图", note=note, x_label="第一主成分", y_label="第二主成分", series=tuple(series)
     )
 
 
@@ -135,7 +136,7 @@ def _principal_plane(points: Floats) -> tuple[Floats, float]:
     return points @ axes, float(variances[-2:].sum() / variances.sum()) if variances.any() else 1.0
 
 
-def _k_distance(cohort: Cohort, grouping: Grouping, params: CustomerParams, page: str) -> Chart:
+def _k_distance(cohort: Cohort, grouping: Grouping, params: CustomerParams) -> Chart:
     distances = grouping.k_distances
     share_pct = 100 * np.arange(1, len(distances) + 1) / len(distances)
     # The last few distances are so large that they would flatten the knee.
@@ -150,7 +151,7 @@ def _k_distance(cohort: Cohort, grouping: Grouping, params: CustomerParams, page
         note += "最远的少数用户未画出。"
     return XYChart(
         title="k-距离曲线",
-        page=page,
+        page="k-距离",
         note=note,
         x_label="用户累计占比(%)",
         y_label="k-距离",

@@ -68,11 +68,11 @@ def means_by(classes: Ints, values: Array, count: int) -> Floats:
 
 def usage_by_detail(tables: Tables, params: CustomerParams, progress: Progress) -> dict[Detail, Usage]:
     """Every customer once: one that is in several files is described by the finest that shows its load."""
-    sources = [curves for curves in load_curves(tables) if len(curves.ids) and len(curves.clock)]
+    sources = load_curves(tables)
     steps = progress.parts([len(curves.ids) * len(curves.clock) for curves in sources])
     usages = [measure_usage(curves, params, step) for curves, step in zip(sources, steps, strict=True)]
     if len(usages) > 1:
-        usages = _each_once(usages)
+        usages = _each_once(usages, params)
     parts: dict[Detail, list[Usage]] = {}
     for curves, usage in zip(sources, usages, strict=True):
         if len(usage.ids):
@@ -80,8 +80,8 @@ def usage_by_detail(tables: Tables, params: CustomerParams, progress: Progress) 
     return {detail: Usage.joined(some) for detail, some in parts.items()}
 
 
-def _each_once(usages: list[Usage]) -> list[Usage]:
-    worth = np.concatenate([usage.has_load.astype(int) + usage.enough for usage in usages])
+def _each_once(usages: list[Usage], params: CustomerParams) -> list[Usage]:
+    worth = np.concatenate([2 * usage.has_load + usage.enough + usage.covers(params.min_days) for usage in usages])
     order = np.argsort(-worth, kind="stable")
     ids = np.concatenate([usage.ids for usage in usages])
     keep = np.empty(len(ids), bool)

@@ -16,7 +16,7 @@ from core.arrays import Bools, Floats
 from core.charts import Chart, Series, Style, XYChart
 from core.curves import Curves
 from core.keys import Key
-from core.measures.customer_load import LOAD_INDICATORS, load_curves, load_kw, slot_hours
+from core.measures.customer_load import load_curves, load_kw, slot_hours
 from core.problems import refusal
 from core.result import Figure, Result
 from core.table import Table
@@ -40,13 +40,13 @@ def _customer(tables: Tables, result: Result, customer: str) -> Result:
     customers = result.table(sheets.CUSTOMER_SHEET)
     row = _where(customers, customers[columns.CUSTOMER_ID] == customer)
     readings = list(_readings(tables, customer, result.params(CustomerParams)))
-    if not len(row) or not readings:
+    readings = [one for one in readings if Detail.of(one[0].clock) in list(row[sheets.DATA])]
+    if not readings:
         raise refusal(f"没有用户 {customer} 的电量或功率曲线", "请核对用户编号；数据有变动时请重新分析")
-    # The same choice as the analysis made: the finest curves that show load.
-    curves, kw, usage = max(readings, key=lambda one: int(one[2].has_load[0]) + int(one[2].enough[0]))
+    curves, kw, usage = min(readings, key=lambda one: abs(one[2].days[0] - row[sheets.DAYS][0]))
     group, data = row[sheets.GROUP][0], Detail.of(curves.clock)
     profiles = {"本户": usage.profile_kw[0]}
-    if group not in OUTSIDERS and data == row[sheets.DATA][0]:
+    if group not in OUTSIDERS:
         peers, profile_kw = _group_row(result, data, group)
         profiles[f"{group}（折算到本户电量）"] = (
             profile_kw * row[Feature.MEAN.column][0] / peers[Feature.MEAN.column][0]
@@ -64,7 +64,7 @@ def _customer(tables: Tables, result: Result, customer: str) -> Result:
         tuple(_feature_figures(row)),
         charts=(
             _own_curve(curves, kw, int(usage.spikes[0])),
-            *profile_charts(data, "本户", profiles, "负荷(kW)", "典型曲线"),
+            *profile_charts(data, "本户", profiles, "负荷(kW)"),
         ),
     )
 
@@ -72,7 +72,7 @@ def _customer(tables: Tables, result: Result, customer: str) -> Result:
 def _readings(tables: Tables, customer: str, params: CustomerParams) -> Iterator[tuple[Curves, Floats, Usage]]:
     for curves in load_curves(tables):
         if (row := curves.position(customer)) is not None:
-            values = {name: curves.read(name, np.array([row])) for name in LOAD_INDICATORS if name in curves.channels}
+            values = {name: curves.read(name, np.array([row])) for name in curves.channels}
             yield curves, load_kw(values, curves.clock)[0][0], Meter(curves, params).usage(slice(row, row + 1), values)
 
 
@@ -95,7 +95,7 @@ def _group(result: Result, data: str, group: str) -> Result:
         (f"{row[sheets.DESCRIPTION][0]}。", row[sheets.ADVICE][0]),
         (Figure("户数", len(members), "户"), *_feature_figures(row)),
         (_largest_first(members, sheets.ENERGY),),
-        tuple(profile_charts(Detail(data), group, {group: profile_kw}, "户均负荷(kW)", "典型曲线")),
+        tuple(profile_charts(Detail(data), group, {group: profile_kw}, "户均负荷(kW)")),
     )
 
 

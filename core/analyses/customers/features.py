@@ -1,7 +1,7 @@
 """Each customer's features and typical load, from one block of curves at a time."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum, StrEnum
 from typing import Self
 
@@ -13,12 +13,13 @@ from core.analyses.customers.periods import DAY_MINUTES, minutes_in
 from core.arrays import Array, Bools, Floats, Ints, Texts
 from core.curves import DAY_S, Clock, Curves
 from core.measures.clocks import HOUR_S
-from core.measures.customer_load import LOAD_INDICATORS, load_kw, slot_hours
+from core.measures.customer_load import load_kw, slot_hours
 from core.progress import Tick
 
 SATURDAY = 5
 # A day's mean stands for the day only if it rests on this share of its readings.
 WHOLE_DAY = 0.8
+_ROUNDING_DAYS = 1e-4
 
 
 class Feature(IntEnum):
@@ -77,6 +78,9 @@ class Usage:
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
+    def covers(self, days: float) -> Bools:
+        return self.enough & (self.days + _ROUNDING_DAYS >= days)
+
     @property
     def has_load(self) -> Bools:
         return self.enough & (self.energy_kwh > 0)
@@ -85,10 +89,12 @@ class Usage:
 def measure_usage(curves: Curves, params: CustomerParams, tick: Tick) -> Usage:
     meter = Meter(curves, params)
     parts = []
-    for block in curves.blocks(LOAD_INDICATORS):
+    for block in curves.blocks():
         tick(block.rows.start / len(curves.ids))
         parts.append(meter.usage(block.rows, block.values))
-    return Usage.joined(parts)
+    usage = Usage.joined(parts)
+    # A short export is still analysed: its customers need only half the readings of the best covered one.
+    return replace(usage, enough=usage.covers(min(params.min_days, usage.days.max() / 2)))
 
 
 class Meter:
@@ -130,7 +136,7 @@ class Meter:
             daily_spread_kw=daily_spread_kw,
             energy_kwh=np.where(days > 0, energy_kwh, np.nan),
             days=days,
-            enough=days + 1e-4 >= min(self.params.min_days, self.hours.sum() / 24 / 2),
+            enough=days > 0,
             spikes=spikes,
             negatives=negatives,
         )

@@ -29,7 +29,7 @@ class CustomerParams(Params):
     min_days: Annotated[
         float,
         Field(gt=0, le=366),
-        Setting("最少数据天数", "读数不足这么多天、也不足统计期一半的用户列为数据不足", "天", advanced=True),
+        Setting("最少数据天数", "读数不足这么多天、也不到最全用户一半的，列为数据不足", "天", advanced=True),
     ] = 3.0
     spike_factor: Annotated[
         float,

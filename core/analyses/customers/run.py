@@ -40,7 +40,8 @@ def run(tables: Tables, params: CustomerParams, progress: Progress) -> Result:
     progress(0.95, "绘制图表")
     drawn = list(charts.share_charts(groups, types))
     for cohort in cohorts:
-        drawn += charts.cohort_charts(cohort, params, f"（{cohort.detail}）" if len(cohorts) > 1 else "")
+        whose = f"（{cohort.detail}）" if len(cohorts) > 1 else ""
+        drawn += (replace(chart, title=chart.title + whose) for chart in charts.cohort_charts(cohort, params))
     return Result(
         "客户分群",
         summary=tuple(summary.sentences(cohorts, groups, params)),
