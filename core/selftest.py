@@ -6,7 +6,7 @@ import shutil
 import sys
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -69,9 +69,9 @@ class SelfTest:
         self.verdicts.append(Verdict(name, passed, time.perf_counter() - started, remark, trace))
         self.on_verdict(self.verdicts[-1])
 
-    def check_core(self, progress: Progress, analyses: Sequence[Analysis[Any]] = ANALYSES) -> None:
+    def check_core(self, progress: Progress) -> None:
         self.check("用户文件夹", _check_user_folder)
-        for analysis, step in zip(analyses, progress.parts([1] * len(analyses)), strict=True):
+        for analysis, step in zip(ANALYSES, progress.parts([1] * len(ANALYSES)), strict=True):
             self.check(analysis.title, partial(self._check_analysis, analysis, step))
 
     def finish(self) -> str:

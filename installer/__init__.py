@@ -1,0 +1,1 @@
+"""Builds the Windows installer on Debian, and tries it under Wine."""
