@@ -48,10 +48,10 @@ def mine_itemsets(states: States, support_pct: float, length: int) -> int:
 
 
 def timed_peer(rows: list[list[int]], **options: object) -> tuple[float, int]:
-    """Once only, since it takes seconds."""
-    start = time.perf_counter()
+    """Once only, since it takes seconds; in CPU time, so that a busy machine does not count against it."""
+    start = time.process_time()
     found = fim.apriori(rows, **options)
-    return time.perf_counter() - start, len(found) if isinstance(found, list) else int(sum(found.values()))
+    return time.process_time() - start, len(found) if isinstance(found, list) else int(sum(found.values()))
 
 
 def main() -> None:
@@ -61,7 +61,7 @@ def main() -> None:
         peer_s, _ = timed_peer(transactions(states), target="r", supp=5, conf=75, zmin=2, zmax=2, mode="o")
         case = f"pairs, {indicators} indicators, {gap_share:.0%} gaps ({rules} rules)"
         print_ratio(case, best_of(partial(mine_pairs, states)), "pyfim", peer_s)
-    for indicators, support_pct, length in ((100, 5, 3), (100, 15, 4), (1000, 25, 4)):
+    for indicators, support_pct, length in ((100, 5, 3), (100, 18, 4), (1000, 25, 4)):
         states = simulated_states(indicators)
         ours = mine_itemsets(states, support_pct, length)
         # "#" asks only for how many there are, which spares pyfim from building Python tuples.
