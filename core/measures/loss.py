@@ -35,7 +35,7 @@ class Balance:
     @cached_property
     def complete(self) -> Bools:
         """Rows with both readings. A negative energy is no reading."""
-        return (self.supply_kwh >= 0) & (self.sales_kwh >= 0)
+        return (self.supply_kwh >= 0) & (self.sales_kwh >= 0) & np.isfinite(self.supply_kwh + self.sales_kwh)
 
     @cached_property
     def lost_kwh(self) -> Floats:

@@ -9,7 +9,7 @@ from core import columns as c
 from core.analyses.loss import names as n
 from core.analyses.loss.assessment import NOT_IN_TABLE, SLIGHTLY_NEGATIVE, Assessment
 from core.analyses.loss.factors import Factors
-from core.analyses.loss.findings import Findings
+from core.analyses.loss.findings import FULL_LOSS_PCT, Findings
 from core.analyses.loss.modelling import Modelling
 from core.analyses.loss.params import LossParams
 from core.analyses.loss.terms import drop_of
@@ -28,7 +28,6 @@ _WEAKNESSES = (
 # A factor is named when it is among this worst share of the county.
 _WORST_SHARE = 0.15
 _LEAST_RUN = 3
-_FULL_LOSS_PCT = 90.0
 
 
 def advise(
@@ -85,8 +84,8 @@ class _Adviser:
         is_new = findings.run_start is not None and _LEAST_RUN <= run <= self._rated[area] - _LEAST_RUN
         is_new = is_new and findings.abnormal_rows[area] - run <= (self._rated[area] - run) / 4
         since = f"{findings.run_start[area]} 起持续超出区间" if is_new and findings.run_start is not None else ""
-        if period.rate_pct[area] >= _FULL_LOSS_PCT:
-            yield "售电量几乎为零：先查户表采集和户变关系。"
+        if period.rate_pct[area] >= FULL_LOSS_PCT:
+            yield "售电量不到供电量的一成：先查户表采集、户变关系和总表倍率。"
         elif findings.over[area]:
             start = f"，{since}，先查当时的换表、新装和电量突降用户" if since else ""
             points = period.rate_pct[area] - period.expected_pct[area]

@@ -22,6 +22,7 @@ from core.table import Table, columns_of
 
 SHEET = "台区聚类"
 KEY_KIND = "loss_cluster"
+_PAGE = "聚类图"
 _MOST_MAPPED = 500
 # A cluster is described by the factors whose median lies this many deviations from the county's.
 _NOTABLE = 0.7
@@ -59,7 +60,7 @@ def cluster_charts(
     counts = np.arange(1.0, len(grouping.elbow_sse) + 1)
     elbow = XYChart(
         title="手肘图",
-        page="聚类过程",
+        page=_PAGE,
         note="曲线由陡变缓的拐点是合适的聚类数。",
         x_label="聚类数 k",
         y_label="加权误差平方和",
@@ -68,7 +69,7 @@ def cluster_charts(
     )
     fitness = XYChart(
         title=f"ICS-K-means 适应度进化曲线（k = {k}）",
-        page="聚类过程",
+        page=_PAGE,
         x_label="迭代次数",
         y_label="最优鸟巢的加权误差平方和",
         series=(Series("适应度", np.arange(float(len(grouping.history))), grouping.history),),
@@ -118,7 +119,7 @@ def _outlier_chart(
         series.append(area_points(label, areas, numbers, distances, rows, tone))
     return XYChart(
         title="离群点检测",
-        page="聚类结果",
+        page=_PAGE,
         note="线以上的台区与哪一类都不像，宜先核对档案。",
         x_label="台区序号",
         y_label="到类别中心的距离",
@@ -136,7 +137,7 @@ def _map_chart(
     places[mapped] = tsne(points[mapped], progress)
     return XYChart(
         title="t-SNE 降维图" + f"（抽取 {len(mapped)} 个台区）" * (len(mapped) < len(clustered)),
-        page="聚类结果",
+        page=_PAGE,
         note="挨得近的台区各因子相似；坐标本身没有含义。",
         x_label="第一维",
         y_label="第二维",

@@ -25,7 +25,7 @@ from core.result import Figure, Result
 from core.table import Table, columns_of
 
 _GROUP_COLUMNS = {keys.STATION: c.STATION, keys.FEEDER: c.FEEDER, CLUSTER_KEY: n.CLUSTER}
-_PEER_COLUMNS = (c.AREA_ID, c.AREA_NAME, c.STATION, c.SUPPLY_KWH, c.LOSS_PCT, n.EXPECTED_PCT, n.VERDICT, POSITION)
+_PEER_COLUMNS = (c.AREA_ID, c.AREA_NAME, c.LOSS_PCT, n.EXPECTED_PCT, n.VERDICT, c.SUPPLY_KWH, c.STATION, POSITION)
 
 
 def detail(result: Result, key: Key) -> Result:
@@ -96,15 +96,15 @@ def _history_table(state: State, rows: Ints, params: LossParams) -> Table:
     is_daily = np.datetime_data(state.periods.dtype)[0] == "D"
     data = {
         c.DATE if is_daily else c.MONTH: state.periods[rows],
-        c.SUPPLY_KWH: state.supply_kwh[rows],
-        c.SALES_KWH: state.sales_kwh[rows],
-        c.LOSS_KWH: state.supply_kwh[rows] - state.sales_kwh[rows],
         c.LOSS_PCT: rates.rate_pct,
         n.VERDICT: verdicts(rates.rate_pct, params.low_pct, params.high_pct),
         n.OVER_BAND: np.select([rates.over(params), np.isfinite(rates.rate_pct + rates.expected_pct)], [YES, NO], ""),
         n.EXPECTED_PCT: rates.expected_pct,
         n.LOWER_PCT: rates.lower_pct,
         n.UPPER_PCT: rates.upper_pct,
+        c.SUPPLY_KWH: state.supply_kwh[rows],
+        c.SALES_KWH: state.sales_kwh[rows],
+        c.LOSS_KWH: state.supply_kwh[rows] - state.sales_kwh[rows],
     }
     tones = {n.VERDICT: VERDICT_TONES, n.OVER_BAND: {YES: Tone.BAD}}
     return Table("逐日线损" if is_daily else "逐月线损", columns_of(data, tones=tones))

@@ -12,6 +12,9 @@ from core.analyses.loss.params import LossParams
 from core.arrays import Bools, Floats, Ints, Texts, Times
 from core.measures.loss import Balance, Verdict, rate_pct
 
+# A rate this high is a fault in the readings, and says nothing about the lines.
+FULL_LOSS_PCT = 90.0
+
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
@@ -53,6 +56,7 @@ def judge(assessment: Assessment, modelling: Modelling, params: LossParams) -> F
     # Where the estimate alone is high but the meters say otherwise, there is nothing to rebuild.
     technical = (np.fmin(period.expected_pct, period.rate_pct) > params.works_pct) & judged
     technical |= (assessment.verdicts == Verdict.HIGH) & judged & ~over
+    technical &= period.rate_pct < FULL_LOSS_PCT
     kinds = [Nature.BOTH.value, Nature.UNEXPLAINED.value, Nature.TECHNICAL.value]
     natures = np.select([over & technical, over, technical], kinds, "").astype(object)
 

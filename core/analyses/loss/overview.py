@@ -118,7 +118,7 @@ def county_charts(areas: Table, rollups: tuple[Table, ...], balance: Balance, pa
         lost, supply = (np.bincount(slot, kwh[balance.complete]) for kwh in (balance.lost_kwh, balance.supply_kwh))
         yield XYChart(
             title="综合线损率走势",
-            page="分布与走势",
+            page=PAGE,
             x_label="日期" if balance.is_daily else "月份",
             y_label=c.LOSS_PCT,
             series=(Series("综合线损率", periods.astype("datetime64[D]"), rate_pct(lost, supply), Style.MARKED),),
@@ -139,7 +139,7 @@ def _rollup_chart(rollup: Table) -> BarChart:
     what = by.removeprefix("所属")
     return BarChart(
         title=f"各{what}的线损率" if len(shown) == len(rollup) else f"线损率最高的{what}（前 {len(shown)} 名）",
-        page="供电所与线路",
+        page=PAGE,
         categories=tuple(shown[by]),
         value_label=c.LOSS_PCT,
         bars=tuple(bars),
@@ -156,7 +156,7 @@ def _spread_chart(areas: Table, params: LossParams) -> BarChart:
     labels = (f"<{edges[0]:g}", *(f"{low:g}～{high:g}" for low, high in pairwise(edges)), f">{edges[-1]:g}")
     return BarChart(
         title="台区线损率分布(%)",
-        page="分布与走势",
+        page=PAGE,
         categories=labels,
         value_label="台区数(个)",
         bars=(Bars("台区数", np.bincount(bins, minlength=len(labels)).astype(float)),),

@@ -107,7 +107,7 @@ class LossParams(Params):
     ] = 0.8
     clusters: Annotated[int | None, Field(ge=1, le=MOST_CLUSTERS), _advanced("聚类数", "自动：按手肘法确定")] = None
     outlier_distance: Annotated[float, Field(gt=0), _advanced("离群距离", "到类别中心的加权距离超过此值为离群台区")] = (
-        4.0
+        3.0
     )
     sample_areas: Annotated[
         int,

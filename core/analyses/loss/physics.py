@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.algorithms.gap_filling import GapFiller
 from core.algorithms.kernel_ridge import KernelRidge
-from core.algorithms.robust import inliers, ridge
+from core.algorithms.robust import inliers, linear, ridge
 from core.analyses.loss.samples import Samples, usable_columns
 from core.analyses.loss.terms import METERS_PER_KWH
 from core.arrays import Bools, Floats
@@ -18,6 +18,8 @@ PENALTY = 3.0
 FLOOR_PCT = 0.5
 # An input counts as outside the training range beyond this share of that range, and is held there.
 _MARGIN = 0.2
+# Trimming 台区 that miss the law by less than this removes no theft worth the name, only honest spread.
+_HARMLESS_PCT = 2.0
 _PCT_PER_W = 100 * 24 / 1000  # of one kWh a day
 
 
@@ -88,7 +90,13 @@ def fit_physical_model(samples: Samples, meter_w: float, robust: bool) -> tuple[
     space = TermSpace.fit(samples.terms)
     x = space.inputs(samples.terms)
     y = np.log(np.maximum(samples.rate_pct - space.meter_pct(samples.terms, meter_w), 0) + FLOOR_PCT)
-    sound = inliers(x, y, PENALTY) if robust else np.ones(len(y), bool)
+    sound = _explained(x, y) if robust else np.ones(len(y), bool)
     x, y = x[sound], y[sound]
     law = KernelRidge.fit(x, y, PENALTY)
     return PhysicalModel(space, law, ridge(x, y, PENALTY)[:-1], float(np.var(y - law.predict(x))), meter_w), sound
+
+
+def _explained(x: Floats, y: Floats) -> Bools:
+    close = inliers(x, y, PENALTY)
+    law = linear(ridge(x[close], y[close], PENALTY), x)
+    return close | (np.abs(np.exp(y) - np.exp(law)) < _HARMLESS_PCT)
