@@ -151,7 +151,7 @@ class Grid:
 
     def _widened(self, columns: Ints) -> Array:
         lacking = int(columns.max(initial=-1)) + 1 - self.values.shape[1]
-        return np.pad(self.values, ((0, 0), (0, lacking)), constant_values=None) if lacking > 0 else self.values
+        return np.hstack([self.values, np.full((len(self.values), lacking), None)]) if lacking > 0 else self.values
 
 
 def grids(rows: Iterable[Sequence[Cell]], height: int, width: int, formats: Formats) -> Iterator[Cells]:

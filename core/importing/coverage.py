@@ -23,7 +23,7 @@ def coverage_table(tables: Tables, progress: Progress) -> Table:
     parts = [] if tables.loss is None else list(_of_loss(tables.loss))
     for number, curves in enumerate(tables.curves):
         parts.append(_of_curves(curves, progress.part(number / len(tables.curves), (number + 1) / len(tables.curves))))
-    data = {name: np.concatenate([part[at] for part in parts] or [[]]) for at, name in enumerate(_HEADERS)}
+    data = {name: np.concatenate([part[at] for part in parts] or [np.empty(0)]) for at, name in enumerate(_HEADERS)}
     data[_SHARE] = 100 * data["实有"] / np.maximum(data["应有"], 1)
     table = Table(
         "数据覆盖", columns_of(data, decimals={_SHARE: 1}), note="应有：整段时间内每个指标都不缺时的读数个数。"

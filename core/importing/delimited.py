@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from core.importing.cells import Cell, Cells, Coded
 from core.problems import refusal
 
 BLOCK_BYTES = 4 << 20
+FEW_ROWS = 2000  # in a block: each column then costs more in overhead than in work
 DELIMITERS = ",\t;|"
 
 
@@ -79,13 +80,13 @@ def delimiter_of(sample: str) -> str:
     return max(DELIMITERS, key=lambda delimiter: (agreement(delimiter)[0] * 1.3 >= most, agreement(delimiter)[1]))
 
 
-def read_delimited(path: Path, encoding: str, delimiter: str) -> Iterator[Cells]:
+def read_delimited(path: Path, encoding: str, delimiter: str) -> Generator[Cells, None, None]:
     # A bar can be the second byte of a GB18030 character, and any byte can be half of a UTF-16 one.
     recode = encoding.startswith("utf_16") or delimiter == "|"
     decoder = codecs.getincrementaldecoder(encoding)("replace")
-    size, line, rest = path.stat().st_size, 1, b""
+    size, line, rest, block_bytes = path.stat().st_size, 1, b"", BLOCK_BYTES
     with path.open("rb") as stream:
-        while block := stream.read(BLOCK_BYTES):
+        while block := stream.read(block_bytes):
             last = stream.tell() >= size
             data = rest + (decoder.decode(block, last).encode() if recode else block)
             if line == 1:
@@ -111,5 +112,7 @@ def read_delimited(path: Path, encoding: str, delimiter: str) -> Iterator[Cells]
                 codec, fraction = "utf_8" if recode else encoding, stream.tell() / size
                 yield Fields(view, codec, starts, ends, firsts, widths, line, fraction, bool(cut_short))
             line += count
+            if count < FEW_ROWS:
+                block_bytes = 4 * BLOCK_BYTES
             if last:
                 return

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -15,6 +17,8 @@ from core.problems import refusal
 from core.progress import Progress
 
 SAMPLE_BYTES = 1 << 16
+# Most UTF-8 is also valid GB18030 and can score better as that, but GB18030 is hardly ever valid UTF-8.
+ENCODINGS = ("utf_8", "utf_16", "gb18030")
 NOT_TABLES = {
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"II*\x00"): "图片",
     (b"%PDF",): " PDF 文档",
@@ -61,15 +65,21 @@ def _encoding_of(path: Path, progress: Progress) -> str:
             progress(0)
         line_end = max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1
         sample = sample[: line_end + (sample[line_end : line_end + 1] == b"\0")] if line_end else sample
-    best = from_bytes(sample, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1.0).best()
-    if best is None:
+    matches = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1.0)
+    if not matches:
         raise refusal("文件的内容不是表格，或文字编码无法识别", f"{_EXPORT_AGAIN}；CSV 请用 UTF-8 或 GBK 编码")
-    return best.encoding
+    return min((match.encoding for match in matches), key=ENCODINGS.index)
 
 
 def _text_chunks(path: Path, encoding: str, sample: str, progress: Progress) -> Iterator[Cells]:
     from core.importing.delimited import delimiter_of, read_delimited  # workbooks need not wait for numba
 
-    for chunk in read_delimited(path, encoding, delimiter_of(sample)):
-        progress(chunk.fraction)
-        yield chunk
+    chunks = read_delimited(path, encoding, delimiter_of(sample))
+    # The next block is read and split while this one is typed.
+    with closing(chunks), ThreadPoolExecutor(1) as pool:
+        chunk = next(chunks, None)
+        while chunk:
+            ahead = pool.submit(next, chunks, None)
+            progress(chunk.fraction)
+            yield chunk
+            chunk = ahead.result()

@@ -135,9 +135,10 @@ def _merged(frames: dict[int, pd.DataFrame], keys: list[str], findings: list[Fin
         groups = twins.groupby(keys, dropna=False, sort=False)
         given, kept = twins.drop(columns=keys), groups.transform("last")
         clashes = (given.notna() & (given != kept)).any(axis=1).to_numpy()
-        overlap = given.notna() & (groups.transform("count") > 1)
+        so_far = given.notna().groupby(groups.ngroup().to_numpy()).cumsum()
+        overlap = given.notna() & (so_far < groups.transform("count"))
         figures = overlap[given.select_dtypes(float).columns]
-        repeats = (figures if figures.shape[1] else overlap).any(axis=1) & twins.duplicated(keys, keep="last")
+        repeats = (figures if figures.shape[1] else overlap).any(axis=1)
         numbers, lines = (twins.index.get_level_values(level).to_numpy() for level in (0, 1))
         for number in np.unique(numbers):
             findings[number].add(CLASHING, lines[(numbers == number) & clashes])

@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 from core import columns
 from core.importing.cells import Cell, text_of
+from core.importing.measures import match_points
 from core.importing.points import Points, find_points
 from core.importing.stamps import stamp_of
 from core.importing.values import is_missing, name_of, number_of
@@ -16,6 +18,7 @@ from core.importing.vocabulary import WORDS, match_any, phase_of, plain, stated_
 
 SEARCHED_ROWS = 60
 MOST_ROWS = 3
+SURE = 40  # a score that no title or query line reaches
 KEYS = {
     columns.AREA_ID,
     columns.CUSTOMER_ID,
@@ -46,17 +49,20 @@ class Header:
 
 def find_header(head: Sequence[Row]) -> Header | None:
     """The run of rows that names the most known columns; of equals, the first and shortest."""
-    labelled = [_is_labels(row) for row in head[: SEARCHED_ROWS + MOST_ROWS + 1]]
+    is_labels = cache(lambda number: _is_labels(head[number]))
     best, best_score = None, -math.inf
     for bottom in range(1, min(len(head), SEARCHED_ROWS) + 1):
+        if best_score > SURE and best and bottom > best.bottom + MOST_ROWS + 3:
+            break
         for top in range(bottom - 1, max(bottom - MOST_ROWS, 0) - 1, -1):
-            if not labelled[top] or (top < bottom - 1 and _is_query(head[top])):
+            if not is_labels(top) or (top < bottom - 1 and _is_query(head[top])):
                 break
             header = _joined(head, top, bottom)
             score = _score(header)
-            if bottom < len(head) and labelled[bottom] and _continues(header, head[bottom]):
+            if bottom < len(head) and is_labels(bottom) and _continues(header, head[bottom]):
                 score -= 1000
-            if sum(map(bool, header.names)) > 1 and score > best_score:
+            # One name is enough beside an unnamed first column of times.
+            if any(header.names[1:]) and score > best_score:
                 best, best_score = header, score
     return best
 
@@ -77,13 +83,14 @@ def _is_labels(row: Row) -> bool:
         return any(not is_missing(cell) for cell in row)
     texts = [cell for cell in row[:12] if isinstance(cell, str) and cell and not _is_value(cell)]
     if any(_is_key(text) and not _is_query([text]) for text in texts):
-        return not any(map(stamp_of, row)) or bool(find_points(row, [""] * len(row)))
+        dates = (cell for cell in row if not text_of(cell).isdigit() and stamp_of(cell))
+        return not any(dates) or bool(find_points(row, [""] * len(row)))
     # Readings are not evenly spaced, so only the lower row of a header is points from end to end.
     values = [cell for cell in row if _is_value(cell)]
     numbers = [number[0] for cell in values[:8] if (number := number_of(cell))]
-    if len({later - earlier for earlier, later in pairwise(numbers)}) > 2:
+    if len(values) < 4 or len({later - earlier for earlier, later in pairwise(numbers)}) > 2:
         return False
-    return sum(len(run.columns) for run in find_points(row, [""] * len(row))) == len(values) > 3
+    return sum(len(run.columns) for run in find_points(row, [""] * len(row))) == len(values)
 
 
 def _is_query(row: Row) -> bool:
@@ -91,7 +98,9 @@ def _is_query(row: Row) -> bool:
 
 
 def _continues(header: Header, row: Row) -> bool:
-    """Whether the next row has labels of its own, and no ID or time."""
+    """Whether the next row has units, or labels of its own and no ID or time."""
+    if _is_units([_label(cell) for cell in row], [""] * len(row)):
+        return True
     keys = [column for column, name in enumerate(header.names) if _is_key(name)]
     open_keys = all(column >= len(row) or _label(row[column]) in ("", header.names[column]) for column in keys)
     return bool(keys) and open_keys and sum(not is_missing(cell) for cell in row) > 1 and not _is_query(row)
@@ -103,7 +112,7 @@ def _score(header: Header) -> float:
     names = [] if _is_query(names[:1]) else names
     known = {found.term.name for name in names if not _is_query([name]) and (found := match_any(name))}
     units = sum(stated_unit(name) is not None for name in names)
-    described = sum(bool(match_any(run.group + run.label)) for run in header.points)
+    described = sum(bool(match_points(run)) for run in header.points)
     return 10 * (len(known) + 2 * len(header.points) + described) + len(set(names)) + units / 2
 
 
@@ -145,7 +154,7 @@ def _joined(head: Sequence[Row], top: int, bottom: int) -> Header:
 
 
 def _is_units(row: list[str], above: list[str]) -> bool:
-    own = [text for text, upper in zip(row, above, strict=True) if text and text != upper]
+    own = [text for text, upper in zip(row, above, strict=True) if not is_missing(text) and text != upper]
     return sum(unit_of(text) is not None for text in own) * 2 > len(own)
 
 

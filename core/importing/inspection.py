@@ -18,6 +18,7 @@ from core.importing.workspace import Workspace
 from core.tables import Tables
 
 BLOCK_CELLS = 1_000_000
+_LEADING = ("参数", "年", "月", "调度线", "水位", "水头", "下泄流量")  # what the rows of a plant's sheets run over
 
 
 def write_inspection(tables: Tables, stream: TextIO) -> None:
@@ -25,8 +26,10 @@ def write_inspection(tables: Tables, stream: TextIO) -> None:
     frames = (frame for frame in (tables.ledger, tables.loss, tables.labels) if frame is not None)
     blocks = [iter([_plain(frame[_ordered(list(frame.columns))])]) for frame in frames]
     blocks += [_curve_frames(curves) for level in Level if (curves := tables.curves_of(level))]
-    sheets = (*sorted(tables.reservoir.items()), *tables.previous.items())
-    blocks += [iter([_plain(frame)]) for _, frame in sheets]
+    for _, frame in sorted(tables.reservoir.items()):
+        names = sorted(_ordered(list(frame.columns)), key=lambda name: not name.startswith(_LEADING))
+        blocks.append(iter([_plain(frame[names])]))
+    blocks += [iter([_plain(frame)]) for frame in tables.previous.values()]
     for number, block in enumerate(blocks):
         stream.write("\n" * (number > 0))
         for part, frame in enumerate(block):

@@ -1,5 +1,6 @@
 """Web pages and Excel 2003 XML, which many systems export under the name .xls."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
@@ -48,6 +49,8 @@ class _Table:
 
 
 class _Parser(HTMLParser):
+    CDATA_CONTENT_ELEMENTS = ("script",)  # type: ignore[misc]  # not "style", which in Excel's XML holds tags
+
     def __init__(self) -> None:
         super().__init__()
         self.tables: list[_Table] = []
@@ -95,10 +98,10 @@ class _Parser(HTMLParser):
 
 def read_markup(path: Path, encoding: str, progress: Progress) -> Iterator[Sheet]:
     parser, size = _Parser(), path.stat().st_size
-    with path.open(encoding=encoding, errors="replace") as stream:
+    with path.open("rb") as raw, io.TextIOWrapper(raw, encoding, "replace") as stream:
         while text := stream.read(BLOCK_CHARACTERS):
             parser.feed(text)
-            progress(PARSED * stream.buffer.tell() / size)
+            progress(PARSED * raw.tell() / size)
     if parser.open:
         raise refusal("网页格式的表格没有结尾，文件不完整", "请重新导出或下载")
     if not parser.tables:

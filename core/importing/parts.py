@@ -15,12 +15,12 @@ from core.importing.findings import Fault, Findings
 from core.importing.formats import open_sheets
 from core.importing.frames import Records, RecordsCollector
 from core.importing.header import Header, find_header
-from core.importing.kinds import REPORT_SHEETS, reservoir_sheet
+from core.importing.kinds import REPORT_PICTURES, REPORT_SHEETS, reservoir_sheet
 from core.importing.layout import Layout
 from core.importing.limits import COLUMNS
 from core.importing.multipliers import apply_multipliers
 from core.importing.readings import Readings, ReadingsCollector
-from core.importing.recognition import Unrecognised, recognise, unrecognised
+from core.importing.recognition import Unrecognised, check_decimal_points, recognise, unrecognised
 from core.importing.rows import RowReader
 from core.importing.sources import Correction, Source, SourceColumn
 from core.importing.storage import Spool
@@ -97,7 +97,7 @@ def _beside_others(part: Part) -> Part:
 
 def _read_sheet(path: Path, sheet: Sheet, reading: Reading, progress: Progress) -> list[Part]:
     is_report = set(sheet.siblings) >= REPORT_SHEETS
-    first = None if is_report and sheet.name == "概要" else next(sheet.chunks, None)
+    first = None if is_report and sheet.name.startswith(REPORT_PICTURES) else next(sheet.chunks, None)
     head = first.rows(0, HEAD_ROWS) if first else []
     if first is None or not any(head):
         return []
@@ -107,7 +107,11 @@ def _read_sheet(path: Path, sheet: Sheet, reading: Reading, progress: Progress) 
     source = Source(path, sheet.name, raw=describing.raw_preview(head) if reading.previews else None)
     if is_report:
         return [_read_report(source, head, chunks, findings)]
-    header = find_header(head)
+    try:
+        check_decimal_points(head)
+        header = find_header(head)
+    except InputError as error:
+        return [_unused(source, error)]
     if header is None:
         return [_unused(source, unrecognised("找不到表头和它下面的数字", "表格需要一行列名，至少两列"))]
     layout = Layout(header, [], Correction())
@@ -151,6 +155,8 @@ def _read_rows(
     if not rows:
         found = [problem for problem in findings.problems() if problem.severity is not Severity.NOTE]
         return _unused(source, InputError(*found) if found else unrecognised("只有表头，没有数据", "请重新导出"))
+    if garbled := [text for texts in reader.texts.values() for text in texts if "\ufffd" in text]:
+        findings.say(Fault(f"有 {len(garbled):,} 个编号或名称含乱码（如“{garbled[0]}”）", "请用同一种编码重新导出"))
     source = replace(source, kind=layout.kind, layout=describing.layout_text(layout), rows=rows)
     if isinstance(collector, RecordsCollector):
         describing.report_assumed_units(layout.measures, findings)
@@ -167,6 +173,8 @@ def _records_part(source: Source, records: Records, reading: Reading) -> Part:
     numbers = frame.select_dtypes(float).to_numpy()
     if records.kind is Kind.LOSS and not numbers.size:
         return _unused(replace(source, kind=None), unrecognised("表里没有数字，无法分析", "请检查供电量、售电量等列"))
+    if frame.empty:
+        return _unused(replace(source, kind=None), unrecognised("没有一行填了成因", "请先填写现场核实的成因"))
     times = frame.select_dtypes("datetime").dropna().to_numpy().astype(np.int64)
     preview = {str(name): values.to_numpy() for name, values in frame.head(HEAD_ROWS).items()}
     source = replace(

@@ -86,6 +86,8 @@ def _plans(pieces: dict[str, list[Placed]], count: int, progress: Progress) -> I
 
 def _grids(pieces: list[Placed], count: int) -> Iterator[tuple[Grid, Ints]]:
     """The objects that have one indicator on each grid."""
+    steps: Ints
+    anchors: Ints
     steps, anchors, headed = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count, np.int64)
     if long := [placed for placed in pieces if not placed.piece.step_s]:
         owners = np.concatenate([placed.owners for placed in long])

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from core.curves import DAY_S
 from core.importing.cells import Cell, text_of
-from core.importing.stamps import midnight_of, stamp_of
+from core.importing.stamps import day_first_in, midnight_of, stamp_of, stamp_text
 from core.importing.vocabulary import plain
 
 POINTS_A_DAY = (24, 48, 96, 288, 1440)
@@ -49,8 +49,9 @@ _PATTERNS = {
 def find_points(cells: Sequence[Cell], groups: Sequence[str], year: int | None = None) -> list[Points]:
     """`groups` holds the header above each cell. `year` completes headers such as 6月1日."""
     runs: dict[tuple[str, str, Style], list[tuple[int, str]]] = defaultdict(list)
+    day_first = day_first_in(cells)
     for column, cell in enumerate(cells):
-        text = _as_text(cell)
+        text = _as_text(cell, day_first)
         for style, pattern in _PATTERNS.items():
             if found := pattern.fullmatch(text):
                 label = found[1] + ("" if ":" in found[3] else found[3])
@@ -60,13 +61,18 @@ def find_points(cells: Sequence[Cell], groups: Sequence[str], year: int | None =
     return [points for points in found_runs if points]
 
 
-def _as_text(cell: Cell) -> str:
-    if isinstance(cell, str):
-        return plain(cell).strip("='\"")
-    stamp = None if cell is None or isinstance(cell, int | float) else stamp_of(cell)
-    if stamp and stamp.day_s is None and stamp.clock_s is not None:
+def _as_text(cell: Cell, day_first: bool | None) -> str:
+    """With dates and Excel's times in one spelling."""
+    text = plain(text_of(cell)).strip("='\"")
+    # Six digits are more likely an ID than a month, and so are five, unless they are a recent day's serial number.
+    if text.isdigit() and not (len(text) == 5 and "40000" < text < "55000"):
+        return text
+    stamp = stamp_of(cell, day_first)
+    if stamp and stamp.day_s is not None:
+        return stamp_text(stamp.day_s + (stamp.clock_s or 0))
+    if stamp and stamp.clock_s is not None and not isinstance(cell, str):
         return f"{stamp.clock_s // 3600}:{stamp.clock_s // 60 % 60:02d}"
-    return text_of(cell)
+    return text
 
 
 def _points(group: str, label: str, style: Style, run: list[tuple[int, str]], year: int | None) -> Points | None:

@@ -76,14 +76,14 @@ def _of_points(layout: Layout, run: Points, findings: Findings) -> Measure:
         return measure
     if found:
         return measure
-    if run.group or key_of(run.label) not in WORDS["point_names"]:
+    if (run.group or key_of(run.label) not in WORDS["point_names"]) and not mentioned(run.group + run.label):
         return replace(measure, name=run.group + run.label)
     return _guessed(layout, measure, findings)
 
 
 def _guessed(layout: Layout, measure: Measure, findings: Findings) -> Measure:
     """Points whose headers are only times: the title may say what they are, or else their size."""
-    hints = (*layout.header.preamble, findings.sheet, findings.file)
+    hints = (measure.header, *layout.header.preamble, findings.sheet, findings.file)
     found = next((found for hint in hints if (found := mentioned(hint))), None)
     values = plain_numbers([cell for column in measure.positions[:24] for cell in layout.sample(column)[:50]])
     values = values[values > 0]
@@ -110,6 +110,8 @@ def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
                 others.append((-1, measure.corrected_to(mapped)))
         elif found := _match(layout, text):
             others.append((found.rank, measure.named(found)))
+        elif not text and column and np.isfinite(plain_numbers(layout.sample(column))).mean() > 0.5:
+            findings.say(Fault("这一列有数字，但没有表头，没有使用", "请补上表头，或在“数据”页指定"), header)
         elif _holds_numbers(layout, column):
             others.append((1000, measure))
     for rank, measure in sorted(others, key=lambda ranked: ranked[0]):

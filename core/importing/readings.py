@@ -130,7 +130,9 @@ class ReadingsCollector:
     def _remember(self, owners: Ints, batch: Batch, ratios: dict[str, Floats]) -> None:
         """Each object's last given 台区, name and 倍率; under "", that it has a row."""
         wanted = (self._name, columns.AREA_ID) if self._level is Level.CUSTOMER else (self._name,)
-        given = {name: batch.codes[name] for name in wanted if name in batch.codes} | {"": np.ones(len(owners))}
+        given: dict[str, Array] = {name: batch.codes[name] for name in wanted if name in batch.codes} | {
+            "": np.ones(len(owners))
+        }
         given |= {name: values for name, values in ratios.items() if name == columns.MULTIPLIER}
         size = int(owners.max()) + 1
         for name, values in given.items():

@@ -49,7 +49,6 @@ def recognise(header: Header, head: Sequence[Sequence[Cell]], correction: Correc
     layout = Layout(header, [row for row in head[header.bottom :] if row], correction)
     if not layout.body:
         raise unrecognised("只有表头，没有数据", "请检查查询条件后重新导出，或先填写数据")
-    _check_decimal_points(layout)
     # The kind depends on the IDs and times, so first read them as a table of curves would have them.
     _find_labels(layout)
     points = _real_points(layout)
@@ -68,8 +67,8 @@ def recognise(header: Header, head: Sequence[Sequence[Cell]], correction: Correc
     return layout
 
 
-def _check_decimal_points(layout: Layout) -> None:
-    cells = [cell for row in layout.body[:50] for cell in row if isinstance(cell, str)]
+def check_decimal_points(head: Sequence[Sequence[Cell]]) -> None:
+    cells = [cell for row in head[:50] for cell in row if isinstance(cell, str)]
     commas = [cell for cell in cells if has_decimal_comma(cell)]
     if len(commas) > 1 and len(commas) > sum(bool(re.fullmatch(r"-?\d+\.(\d\d?|\d{4,})", cell)) for cell in cells):
         raise refusal(f"数字用逗号作小数点（如“{commas[0]}”），与千位分隔符分不清", "请把小数点改成“.”后重新导出")
@@ -109,6 +108,8 @@ def _find_labels(layout: Layout) -> None:
         map(unit_of, map(text_of, layout.sample(layout.labels[columns.UNIT])))
     ):
         del layout.labels[columns.UNIT]  # 单位 is also the word for an organisation
+    if ranks.get(columns.DATA_TYPE, 0) >= 99:
+        del layout.labels[columns.DATA_TYPE]
     _find_constants(layout)
     if layout.kind is not Kind.LEDGER:
         _find_timing(layout)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core import columns
-from core.arrays import Floats
+from core.arrays import Array, Floats
 from core.curves import DAY_S
 from core.importing.cells import Cell, text_of
 from core.importing.points import POINTS_A_DAY
@@ -30,7 +30,7 @@ class Timing:
 
     def seconds(self, parts: Mapping[str, Floats]) -> Floats:
         """The parsed columns put together; NaN for a day that its month lacks."""
-        total = sum(values for name, values in parts.items() if name in (columns.DATE, columns.TIME))
+        total: Array | int = sum(values for name, values in parts.items() if name in (columns.DATE, columns.TIME))
         if columns.YEAR in parts:
             months = (parts[columns.YEAR] - 1970) * 12 + parts.get(columns.MONTH, 1) - 1
             total = total + months.astype(np.int64).astype("M8[M]").astype("M8[s]").astype(np.int64)

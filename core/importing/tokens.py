@@ -35,8 +35,10 @@ def split(data: Array, delimiter: int, starts: Ints, ends: Ints, firsts: Ints, w
             at += 1
         if at >= size:
             break
-        while data[at] != delimiter and data[at] != LF and data[at] != CR:
+        byte = data[at]
+        while byte != delimiter and byte != LF and byte != CR:
             at += 1
+            byte = data[np.uint64(at)]  # unsigned, to spare numba its test for a negative index
         end = at
         while end > start and (data[end - 1] == SPACE or data[end - 1] == TAB):
             end -= 1
@@ -65,13 +67,13 @@ def parse_numbers(data: Array, starts: Ints, ends: Ints, firsts: Ints, columns: 
             if field >= firsts[row + 1] or starts[field] == ends[field]:
                 values[row, position] = np.nan
                 continue
-            at, end = np.int64(starts[field]), ends[field]
+            at, end = starts[field] + 0, ends[field]
             negative = data[at] == MINUS
             if negative or data[at] == PLUS:
                 at += 1
-            first, point, mantissa = at, -1, 0
+            first, point, mantissa = at, -1, np.int64(0)
             while at < end:
-                digit = np.int64(data[at]) - ZERO
+                digit = np.int64(data[np.uint64(at)]) - ZERO
                 if 0 <= digit <= 9 and mantissa < 10**17:
                     mantissa = mantissa * 10 + digit
                 elif data[at] == POINT and point < 0:
@@ -97,7 +99,8 @@ def intern(data: Array, starts: Ints, ends: Ints, table: Ints, codes: Ints, pool
         start, length = starts[span], ends[span] - starts[span]
         slot = 0
         for at in range(start, start + length):
-            slot = (slot ^ data[at]) * 1099511628211  # FNV-1a
+            slot = slot * 1_000_003 + data[np.uint64(at)]
+        slot *= 1_099_511_628_211
         slot ^= slot >> 32
         while True:
             slot &= len(table) - 1
@@ -111,9 +114,10 @@ def intern(data: Array, starts: Ints, ends: Ints, table: Ints, codes: Ints, pool
                 pool[used] = 0
                 used += 1
                 break
-            same = ends[other] - starts[other] == length
+            earlier = starts[other]
+            same = ends[other] - earlier == length
             for offset in range(length if same else 0):
-                same &= data[start + offset] == data[starts[other] + offset]
+                same &= data[np.uint64(start + offset)] == data[np.uint64(earlier + offset)]
             if same:
                 codes[span] = codes[other]
                 break

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from core.importing.findings import Findings
 from core.importing.header import Header
 from core.importing.rows import REMARKS, TOTALS
 from core.importing.values import id_of, is_missing, is_remark, is_total, number_of
-from core.importing.vocabulary import plain
+from core.importing.vocabulary import Unit, plain, stated_unit
 from core.problems import Problem, Severity
 from core.tables import Kind
 
@@ -51,11 +52,14 @@ def read_plant_sheet(
 ) -> Verbatim:
     """Numbers as floats; anything else stays as it is, for the analysis to list with its place."""
 
-    def typed(cell: Cell) -> Cell:
+    def typed(cell: Cell, unit: Unit | None) -> Cell:
         number = number_of(cell)
-        return number[0] if number and not number[1] else plain(cell) if isinstance(cell, str) else cell
+        if number and number[1] in (None, unit):
+            return number[0]
+        return datetime.fromisoformat(cell.isoformat()) if isinstance(cell, date) else plain(str(cell))
 
-    frame = _cells_under(header, [plain(name) for name in names], chunks).map(typed)
+    frame = _cells_under(header, [plain(name) for name in names], chunks)
+    frame = frame.apply(lambda cells: cells.map(partial(typed, unit=stated_unit(str(cells.name))))).astype(object)
     firsts = frame.bfill(axis=1).iloc[:, 0]
     echoes = {plain(text_of(cell)) for row in header.rows for cell in row if isinstance(cell, str)}
     is_plant = name == columns.PLANT_SHEET
@@ -79,8 +83,8 @@ def read_report_sheet(header: Header, chunks: Iterable[Cells], findings: Finding
 
 
 def _report_column(name: str, cells: Array) -> Array:
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    distinct = [None if pd.isna(cell) else cell for cell in distinct]
+    codes, found = pd.factorize(cells, use_na_sentinel=False)
+    distinct = [None if pd.isna(cell) else cell for cell in found]
     given = [cell for cell in distinct if cell is not None]
     if name.endswith("编号"):
         return np.array([id_of(cell) or "" for cell in distinct], object)[codes]
