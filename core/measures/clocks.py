@@ -53,9 +53,8 @@ def on_clock(values: Array, source: Clock, target: Clock, blank: float = np.nan)
 
 def positions(sorted_values: Array, wanted: Array) -> tuple[Ints, Ints]:
     """Which of `wanted` are among the sorted values, and where."""
-    places = np.searchsorted(sorted_values, wanted)
-    found = np.flatnonzero(places < len(sorted_values))
-    found = found[sorted_values[places[found]] == wanted[found]]
+    places = sorted_values.searchsorted(wanted)
+    (found,) = (sorted_values.searchsorted(wanted, "right") > places).nonzero()
     return found, places[found]
 
 

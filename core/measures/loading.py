@@ -107,7 +107,7 @@ def _magnitude(power_kw: Floats, reactive_kvar: Floats) -> Floats:
 
 
 def _blank(values: Floats) -> Bools:
-    return np.isnan(values).all(axis=1)
+    return np.asarray(np.isnan(values).all(axis=1))
 
 
 def _fill(values: Floats, fallback: Floats) -> Floats:

@@ -19,18 +19,19 @@ EVENT_MINUTES = 60
 # Readings carry at most two decimals, so this absorbs float32 rounding at a limit and nothing else.
 ROUNDING_V = 2e-4
 
-# Nominal voltage, and the readings that vote for it. The first is 10 kV written in kV.
+# Nominal voltage, and the readings that vote for it. The first is 10 kV written in kV. The secondary ranges are
+# narrow because a 220 V meter that has lost its phase reads about half.
 _NOMINALS = (
     (10.0, 8.5, 11.5),
-    (57.7, 34.0, 76.0),
-    (100.0, 76.0, 132.0),
+    (57.7, 49.0, 63.5),
+    (100.0, 85.0, 110.0),
     (BASE_V, 132.0, 289.0),
     (380.0, 289.0, 532.0),
     (5774.0, 3460.0, 7600.0),
     (10_000.0, 7600.0, 14_000.0),
 )
 _BASE = 3
-# A lost phase of a 220 V meter floats near 100 V, but a secondary-side meter never reads 220 V.
+# A lost phase of a 220 V meter may float near 100 V, but a secondary-side meter never reads 220 V.
 _BASE_VOTE_SHARE = 0.1
 
 

@@ -184,7 +184,12 @@ def test_a_file_that_names_no_object_is_one_outlet():
 
 @pytest.mark.parametrize(
     ("readings", "reason"),
-    [(series(base=0.0), "全为 0"), (series(base=NAN), "没有电压曲线"), (np.resize([225, 225, NAN], 192), "连续有效")],
+    [
+        (series(base=0.0), "全为 0"),
+        (series(base=113.0), "超出有效范围"),
+        (series(base=NAN), "没有电压曲线"),
+        (np.resize([225, 225, NAN], 192), "连续有效"),
+    ],
 )
 def test_a_silent_meter_is_never_called_normal(readings, reason):
     result = analyse(customers(readings))

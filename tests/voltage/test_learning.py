@@ -14,7 +14,7 @@ from core.analyses.voltage.causes.learning import shipped_model
 from core.analyses.voltage.diagnosis import MODEL_KIND, Cause
 from core.analyses.voltage.learning.labels import read_labels
 from core.analyses.voltage.learning.lessons import gather, split, with_stand_ins
-from core.analyses.voltage.learning.run import beats
+from core.analyses.voltage.learning.trials import Marks
 from core.analyses.voltage.limits import Limits
 from core.analyses.voltage.monitor import monitor
 from core.analyses.voltage.params import TrainParams, VoltageParams
@@ -67,11 +67,17 @@ def test_every_class_is_held_out_in_proportion_but_never_wholly():
     assert np.bincount(classes[held], minlength=4).tolist() == [10, 2, 1, 0]
 
 
-def test_a_tie_or_a_gain_at_the_rare_causes_cost_is_no_win():
-    truth = np.repeat([0, 1], [18, 2])
-    fair, blunt = score(truth, np.repeat([0, 1], [15, 5]), 2), score(truth, np.zeros(20, int), 2)
-    assert blunt.correct > fair.correct and not beats(blunt, fair)
-    assert not beats(fair, fair) and beats(score(truth, truth, 2), fair)
+def test_a_tie_a_lucky_lead_or_a_gain_at_the_rare_causes_cost_is_no_win():
+    truth = np.repeat([0, 1], [38, 2])
+
+    def wrong_on(rows):
+        predicted = np.where(np.isin(np.arange(40), rows), 1 - truth, truth)
+        return Marks(predicted, predicted == truth, score(truth, predicted, 2))
+
+    assert wrong_on([]).beats(wrong_on([0, 1]))
+    assert not wrong_on([]).beats(wrong_on([]))
+    assert not wrong_on([]).beats(wrong_on([0]))
+    assert not wrong_on([38, 39]).beats(wrong_on(range(7)))
 
 
 def test_a_better_model_is_adopted_saved_and_used(county, labels, retaught, tmp_path):

@@ -9,6 +9,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ from core.measures.voltages import INDICATORS
 from core.progress import Progress
 from core.tables import Tables
 from tools.benchmarks.timing import best_of, print_ratio
-from tools.simulator.county import County, Plan, simulate_county
+from tools.simulator.county import Plan, simulate_county
 from tools.simulator.exports import write_county
 from tools.voltage_labels import labels_of
 
@@ -73,14 +74,10 @@ def speed() -> None:
     county = simulate_county(71, Plan(areas=SIMULATED_AREAS, curve_days=30, defect_share=0.5, energy_areas=0))
     with tempfile.TemporaryDirectory() as folder:
         files = [path for path in write_county(county, Path(folder)) if "曲线" in path.name]
-        read_s = best_of(lambda: [pd.read_csv(path, encoding=_encoding(path)) for path in files])
+        read_s = best_of(lambda: [pd.read_csv(path, encoding="gb18030") for path in files])
     VOLTAGE.execute(county.tables, VoltageParams(), Progress())
     for copies in COPIES:
         _time_county(repeated(county.tables, copies), f"{SIMULATED_AREAS * copies} 台区 x 30 days", read_s * copies)
-
-
-def _encoding(path: Path) -> str:
-    return "utf-8-sig" if path.read_bytes().startswith(b"\xef\xbb\xbf") else "gb18030"
 
 
 def _time_county(tables: Tables, case: str, read_s: float) -> None:
@@ -126,39 +123,38 @@ def _careless(labels: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
 Labeller = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
 
 
-def learning(draws: int = 3) -> None:
+def learning(draws: int = 4) -> None:
     """Label some of a county's low 台区, train with the defaults, and score on those that were never labelled."""
-    county = simulate_county(72, Plan(areas=500, days=2, curve_days=2, defect_share=0.9, energy_areas=0))
+    county = simulate_county(72, Plan(areas=450, days=2, curve_days=2, defect_share=0.9, energy_areas=0))
+    shipped = _main_causes(county.tables)
     scenarios: dict[str, tuple[Labeller, Labeller]] = {
         "labels follow the simulator": (_as_simulated, _as_simulated),
         "labels follow a local custom": (_by_local_custom, _by_local_custom),
         "a fifth of the labels are random": (_careless, _as_simulated),
     }
-    for name, labellers in scenarios.items():
-        for count in (40, 160):
-            before, after, adopted = np.mean([_learn(county, *labellers, count, seed) for seed in range(draws)], axis=0)
-            print(
-                f"{name}, {count} labels: adopted in {adopted * draws:.0f} of {draws} draws; "
-                f"unlabelled 台区 right {before:.1%} before, {after:.1%} after",
-                flush=True,
-            )
+    for (name, (given, true)), count in product(scenarios.items(), (40, 160)):
+        outcomes = []
+        for seed in range(draws):
+            rng = np.random.default_rng(seed)
+            labels = labels_of(county).sample(frac=1, random_state=rng)
+            truth = true(labels[count:], rng).set_index(columns.AREA_ID)[columns.MAIN_CAUSE]
+            taught = replace(county.tables, labels=given(labels[:count], rng))
+            result = VOLTAGE_TRAIN.execute(taught, TrainParams(seed=seed), Progress())
+            said = shipped
+            if result.adopt_model and result.model:
+                said = _main_causes(replace(county.tables, models={MODEL_KIND: result.model}))
+            outcomes.append([result.adopt_model, *((one[truth.index] == truth).mean() for one in (shipped, said))])
+        adopted, before, after = np.mean(outcomes, axis=0)
+        print(
+            f"{name}, {count} labels: adopted in {adopted * draws:.0f} of {draws} draws; "
+            f"{len(truth)} unlabelled 台区 right {before:.1%} before, {after:.1%} after",
+            flush=True,
+        )
 
 
-def _learn(county: County, given: Labeller, true: Labeller, count: int, seed: int) -> tuple[float, float, bool]:
-    rng = np.random.default_rng(seed)
-    labels = labels_of(county).sample(frac=1, random_state=rng)
-    truth = true(labels[count:], rng).set_index(columns.AREA_ID)[columns.MAIN_CAUSE]
-
-    def accuracy(tables: Tables) -> float:
-        low = VOLTAGE.execute(tables, VoltageParams(), Progress()).table(names.LOW_AREAS).to_frame()
-        return float((low.set_index(columns.AREA_ID)[columns.MAIN_CAUSE].reindex(truth.index) == truth).mean())
-
-    taught = replace(county.tables, labels=given(labels[:count], rng))
-    result = VOLTAGE_TRAIN.execute(taught, TrainParams(seed=seed), Progress())
-    before = accuracy(county.tables)
-    if not result.adopt_model or result.model is None:
-        return before, before, False
-    return before, accuracy(replace(county.tables, models={MODEL_KIND: result.model})), True
+def _main_causes(tables: Tables) -> "pd.Series[str]":
+    low = VOLTAGE.execute(tables, VoltageParams(), Progress()).table(names.LOW_AREAS)
+    return low.to_frame().set_index(columns.AREA_ID)[columns.MAIN_CAUSE]
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from core import columns
 from core.analyses.voltage.case import Nameplate
-from core.arrays import Bools, Floats, Ints, Texts
+from core.arrays import Array, Bools, Floats, Ints, Texts
 from core.curves import Channel, Curves, Level
 from core.measures import loading, voltages
 from core.measures.clocks import positions
@@ -75,7 +75,7 @@ def narrowed(tables: Tables, area_id: str, customer_id: str = "") -> Tables:
     kept = [_take(curves, curves.ids == area_id) for curves in transformer_curves(tables)]
     for curves in customer_curves(tables):
         placed = replace(curves, areas=areas_of_customers(tables, curves))
-        kept.append(_take(placed, curves.ids == customer_id if customer_id else placed.areas == area_id))
+        kept.append(_take(placed, np.asarray(curves.ids == customer_id if customer_id else placed.areas == area_id)))
     ledger, loss = (
         frame[frame[columns.AREA_ID] == area_id] if frame is not None else None
         for frame in (tables.ledger, tables.loss)
@@ -89,7 +89,8 @@ def _take(curves: Curves, chosen: Bools) -> Curves:
         have, places = positions(channel.rows, rows)
         if len(have):
             channels[name] = Channel(have, channel.values[places])
-    extras = (None if values is None else values[rows] for values in (curves.areas, curves.names, curves.multipliers))
+    by_object: tuple[Array | None, ...] = (curves.areas, curves.names, curves.multipliers)
+    extras = (None if values is None else values[rows] for values in by_object)
     return Curves(curves.level, curves.ids[rows], curves.clock, channels, *extras)
 
 

@@ -45,7 +45,7 @@ def one_day(case: Case, day: np.datetime64) -> Case:
     return replace(case, clock=clock, **{name: getattr(case, name)[..., slots] for name in curves})
 
 
-def _members(source: Source, survey: Survey) -> list[Ints]:
+def _members(source: Source, survey: Survey) -> Sequence[Ints]:
     """The source's rows, 台区 by 台区."""
     areas = np.where(source.meters >= 0, survey.meters.areas[source.meters], -1)
     order = np.argsort(areas, kind="stable")
@@ -54,7 +54,8 @@ def _members(source: Source, survey: Survey) -> list[Ints]:
 
 def _common_clock(survey: Survey, row: int, parts: Sequence[Part]) -> Clock:
     """As coarse as it must be for the outlet, the load and the customers to be read together."""
-    outlets, customers = [], []
+    outlets: list[Clock] = []
+    customers: list[Clock] = []
     for source, rows in parts:
         (customers if survey.meters.is_customer[source.meters[rows[0]]] else outlets).append(source.curves.clock)
     load = survey.loads.clocks[row]

@@ -40,8 +40,10 @@ def run(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
     cause_columns = causes.cause_columns(status, diagnoses, plans)
     main_causes = cause_columns[columns.MAIN_CAUSE]
 
-    progress(0.95, "整理结果")
+    progress(0.94, "整理结果")
     areas = overview.overview(status, main_causes)
+    charts = (*panorama.county_charts(areas), *panorama.heat_maps(status))
+    progress(0.97, "整理结果")
     sheets = (
         events.low_areas(status, cause_columns),
         events.low_customers(status, main_causes),
@@ -69,7 +71,7 @@ def run(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
         ),
         figures=summary.figures(status),
         tables=(*sheets, *(learnt.tables if learnt else ())),
-        charts=(*panorama.county_charts(areas), *panorama.heat_maps(status)),
+        charts=charts,
         problems=tuple(problems_of(status)),
         state={"days": survey.meters.days},
     )

@@ -47,8 +47,8 @@ class Lessons:
 
 def gather(survey: Survey, labels: Sequence[Label], progress: Progress) -> Lessons:
     by_area: dict[str, list[Label]] = {}
-    for label in labels:
-        by_area.setdefault(label.area_id, []).append(label)
+    for given in labels:
+        by_area.setdefault(given.area_id, []).append(given)
     rows: list[tuple[str, Label | None]] = []
 
     def cases() -> Iterator[Case]:

@@ -58,6 +58,7 @@ def run(tables: Tables, params: TrainParams, progress: Progress) -> Result:
     }
     marks = {name: mark(lessons, tested, *judge, progress.part(end, end, "评分")) for name, judge in judges.items()}
     new, old = marks[NEW].scores, marks[CURRENT].scores
+    adopted = marks[NEW].beats(marks[CURRENT])
 
     sheets = [
         report.judges_table(marks),
@@ -78,21 +79,16 @@ def run(tables: Tables, params: TrainParams, progress: Progress) -> Result:
         title="成因模型训练",
         summary=(
             f"用 {len(training)} 条标注{how}了 {len(trained.losses)} 轮，另留出 {len(tested)} 条作比较。",
-            *_verdict(new, old),
+            *_verdict(new, old, adopted),
             *([f"标注很少的成因另用 {len(stand_ins)} 个未核实的台区补足，它们不参与评分。"] if len(stand_ins) else []),
         ),
-        figures=_figures(new, old, len(training)),
+        figures=_figures(new, old, adopted, len(training)),
         tables=tuple(sheets),
         charts=tuple(charts),
         problems=(*lessons.problems, *_rare_causes(lessons, training)),
         model=model,
-        adopt_model=beats(new, old),
+        adopt_model=adopted,
     )
-
-
-def beats(new: Scores, old: Scores) -> bool:
-    """More right, and not at the cost of the rare causes. A tie keeps the current model."""
-    return new.correct > old.correct and new.macro_f1 >= old.macro_f1
 
 
 def _learnt_areas(model: Model) -> set[str]:
@@ -102,19 +98,26 @@ def _learnt_areas(model: Model) -> set[str]:
     return set(map(str, areas))
 
 
-def _verdict(new: Scores, old: Scores) -> Iterator[str]:
+def _verdict(new: Scores, old: Scores, adopted: bool) -> Iterator[str]:
     yield (
         f"在留出的台区上，新模型判对 {new.correct} 个（{new.accuracy:.1%}，宏平均 F1 {new.macro_f1:.1%}），"
         f"当前模型判对 {old.correct} 个（{old.accuracy:.1%}，宏平均 F1 {old.macro_f1:.1%}）。"
     )
-    yield "新模型胜过当前模型，可以采用。" if beats(new, old) else "新模型没有胜过当前模型，不予采用，仍使用当前模型。"
+    if adopted:
+        yield "新模型胜过当前模型，可以采用。"
+    elif new.correct <= old.correct:
+        yield "新模型没有胜过当前模型，不予采用。"
+    elif new.macro_f1 < old.macro_f1:
+        yield "新模型总数判对得更多，但对少见的成因判得更差，不予采用。"
+    else:
+        yield "新模型略好，但差距可能只是偶然，不予采用；多核实一些台区后可再训练。"
     if new.support.sum() < ROUGH_TEST:
         yield f"留出的台区较少，多对或多错一个，准确率就相差 {100 / new.support.sum():.1f} 个百分点。"
 
 
-def _figures(new: Scores, old: Scores, training: int) -> tuple[Figure, ...]:
+def _figures(new: Scores, old: Scores, adopted: bool, training: int) -> tuple[Figure, ...]:
     return (
-        Figure("新模型准确率", 100 * new.accuracy, "%", 1, Tone.GOOD if beats(new, old) else None),
+        Figure("新模型准确率", 100 * new.accuracy, "%", 1, Tone.GOOD if adopted else None),
         Figure("当前模型准确率", 100 * old.accuracy, "%", 1),
         Figure("新模型宏平均 F1", 100 * new.macro_f1, "%", 1),
         Figure("当前模型宏平均 F1", 100 * old.macro_f1, "%", 1),

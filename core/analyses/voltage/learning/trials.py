@@ -13,7 +13,7 @@ from core.analyses.voltage.causes.learning import fit
 from core.analyses.voltage.diagnosis import Cause, Method
 from core.analyses.voltage.learning.lessons import CAUSES, Lessons
 from core.analyses.voltage.params import TrainParams
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.model import Model
 from core.progress import Point, Progress
 
@@ -33,7 +33,16 @@ class Marks:
     """What one judge said of the held-out examples."""
 
     predicted: Ints  # places in Cause; -1 for 无法判断
+    right: Bools
     scores: Scores
+
+    def beats(self, other: "Marks") -> bool:
+        """More right by over one standard error of a sign test, and not at the cost of the rare causes.
+
+        With careless labels, a lead of one held-out 台区 was seen to adopt a model that was several points worse.
+        """
+        wins, losses = (self.right & ~other.right).sum(), (other.right & ~self.right).sum()
+        return bool(wins - losses > np.sqrt(wins + losses)) and self.scores.macro_f1 >= other.scores.macro_f1
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +77,7 @@ def mark(lessons: Lessons, rows: Ints, model: Model | None, method: Method, prog
     chances = probabilities(examples, model, method, progress)
     said = (verdict(evidence, row).main for evidence, row in zip(examples.evidence, chances, strict=True))
     predicted = np.array([-1 if cause is None else CAUSES.index(cause) for cause in said])
-    return Marks(predicted, score(lessons.main[rows], predicted, len(Cause)))
+    return Marks(predicted, predicted == lessons.main[rows], score(lessons.main[rows], predicted, len(Cause)))
 
 
 def experiments_of(params: TrainParams) -> dict[str, dict[str, Settings]]:

@@ -35,7 +35,7 @@ def sheet(
         hidden=hidden,
         choices=choices,
     )
-    return Table(name, built, *((key[0], (key[1],)) if key else ("", ())), note=note, shown=shown)
+    return Table(name, built, key[0] if key else "", key[1:] if key else (), note=note, shown=shown)
 
 
 def identity(areas: Areas, rows: Ints) -> dict[str, Array]:

@@ -110,7 +110,8 @@ def roll_up(areas: Table, column: str) -> dict[str, Array]:
     on_file = areas[columns.CUSTOMERS]
     causes: list[Counter[str]] = [Counter() for _ in groups]
     for member, cause in zip(members, areas[columns.MAIN_CAUSE], strict=True):
-        causes[member].update([cause] if cause not in ("", names.UNDECIDED) else [])
+        if cause not in ("", names.UNDECIDED):
+            causes[member][cause] += 1
     data = {
         column: groups,
         "台区数": np.bincount(members),

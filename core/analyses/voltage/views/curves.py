@@ -68,7 +68,8 @@ def load_charts(survey: Survey, row: int, day: np.datetime64 | None) -> Iterator
 
 
 def _voltage_chart(survey: Survey, title: str, meters: Sequence[int], day: np.datetime64 | None) -> XYChart:
-    known, series, bands = survey.meters, [], set()
+    known, series = survey.meters, []
+    bands: set[tuple[float, float]] = set()
     for meter in meters:
         for source in known.sources:
             if not len(rows := np.flatnonzero(source.meters == meter)):
