@@ -26,9 +26,14 @@ def k_distances(points: Floats, k: int, rng: np.random.Generator, tick: Tick) ->
 
 
 def knee_eps(distances: Floats) -> float:
-    """The distance where the curve lies furthest below its chord, rounded up to three digits for typing back in."""
+    """The distance where the curve lies furthest below its chord."""
     first, last = (round(share * (len(distances) - 1)) for share in KNEE_RANGE)
     sag = np.linspace(distances[0], distances[last], last + 1) - distances[: last + 1]
-    knee = max(float(distances[first + np.argmax(sag[first:])]), SMALLEST_EPS)
-    unit = 10.0 ** (np.floor(np.log10(knee)) - 2)
-    return float(f"{(knee // unit + 1) * unit:.3g}")
+    return rounded_eps(float(distances[first + np.argmax(sag[first:])]))
+
+
+def rounded_eps(distance: float) -> float:
+    """Rounded up to three digits, so that typing it back in gives the same clusters."""
+    distance = max(distance, SMALLEST_EPS)
+    unit = 10.0 ** (np.floor(np.log10(distance)) - 2)
+    return float(f"{(distance // unit + 1) * unit:.3g}")

@@ -6,6 +6,7 @@ from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from core import columns, keys
+from core.analyses.customers.grouping import find_groups
 from core.analyses.customers.params import CustomerParams, ScanParams
 from core.analyses.customers.record import CUSTOMERS
 from core.curves import DAY_S, Channel, Level
@@ -69,6 +70,14 @@ def test_groups_that_differ_only_in_size_are_told_apart():
     sizes = np.repeat([0.3, 3, 30], 60)
     result = analyse(energy(sizes[:, None] * rng.lognormal(0, 0.1, (180, 1)) * rng.lognormal(0, 0.2, (180, 336))))
     assert adjusted_rand_score(sizes.astype(str), result.table("客户分群")["群组"]) > 0.9
+
+
+def test_a_sparse_fringe_does_not_hide_the_groups_of_few_customers():
+    rng = np.random.default_rng(0)
+    points = np.concatenate([rng.uniform(0, 1, 86), rng.uniform(1.3, 2.3, 86), np.linspace(2.4, 5, 28)])[:, None]
+    found = find_groups(points, CustomerParams(), Progress())
+    assert len(find_groups(points, CustomerParams(eps=found.suggested_eps), Progress()).sizes) == 1
+    assert adjusted_rand_score(np.repeat([0, 1], 86), found.labels[:172]) == 1
 
 
 def test_without_relative_features_it_is_the_papers_method(planted):

@@ -145,6 +145,8 @@ def _k_distance(cohort: Cohort, grouping: Grouping, params: CustomerParams) -> C
     if grouping.eps != grouping.suggested_eps:
         limits.append(Limit(f"拐点 {grouping.suggested_eps:g}", grouping.suggested_eps, Tone.GOOD))
     note = f"每户到第 {params.min_points} 近的用户（含本户）的距离，从小到大排列。曲线开始陡升的地方适合作为 Eps。"
+    if params.eps is None and grouping.eps < grouping.suggested_eps:
+        note += "拐点处各群连在一起，已自动改用更小的 Eps。"
     if len(distances) < len(cohort.clustered):
         note += f"按随机抽取的 {len(distances):,} 户绘制。"
     if not near.all():

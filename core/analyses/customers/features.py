@@ -82,6 +82,10 @@ class Usage:
         return self.enough & (self.days + _ROUNDING_DAYS >= days)
 
     @property
+    def daily_kwh(self) -> Floats:
+        return ratio(self.energy_kwh, self.days)
+
+    @property
     def has_load(self) -> Bools:
         return self.enough & (self.energy_kwh > 0)
 

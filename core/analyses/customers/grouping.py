@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.algorithms.dbscan import dbscan
-from core.algorithms.k_distance import k_distances, knee_eps
+from core.algorithms.k_distance import k_distances, knee_eps, rounded_eps
 from core.algorithms.kdtree import build_tree
 from core.algorithms.silhouette import silhouette
 from core.analyses.customers.features import Feature
@@ -22,6 +22,12 @@ LEAST_LOG_DEVIATION = 0.2
 LEAST_DEVIATION_KW = 1e-4
 # A cluster with less than this share of the points is a pocket in the fringe, not a class of customers.
 MAIN_SHARE = 0.03
+# Among few customers the knee is a long way, and may bridge real groups. If it gives a single main group, Eps is tried
+# lower on the k-distance curve, and taken only for groups that are distinct and keep nearly everyone.
+SPARSE = 10_000
+FINER_SHARES = (0.8, 0.7)
+FINER_SILHOUETTE = 0.4
+FINER_KEPT = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +62,20 @@ def find_groups(points: Floats, params: CustomerParams, progress: Progress) -> G
     rng = np.random.default_rng(params.seed)
     distances = k_distances(points, params.min_points, rng, progress.part(0.0, 0.2, "选取邻域半径"))
     suggested_eps = knee_eps(distances)
-    eps = suggested_eps if params.eps is None else params.eps
-    labels = dbscan(build_tree(points), eps, params.min_points, progress.part(0.2, 0.9, "密度聚类")).labels
-    score = silhouette(points, main_labels(labels), rng, progress.part(0.9, 1.0, "计算轮廓系数"))
-    return Grouping(_largest_first(labels), eps, suggested_eps, distances, score)
+    tree = build_tree(points)
+
+    def at(eps: float, step: Progress) -> Grouping:
+        labels = dbscan(tree, eps, params.min_points, step.part(0.0, 0.9, "密度聚类")).labels
+        score = silhouette(points, main_labels(labels), rng, step.part(0.9, 1.0, "计算轮廓系数"))
+        return Grouping(_largest_first(labels), eps, suggested_eps, distances, score)
+
+    grouping = at(params.eps or suggested_eps, progress.part(0.2, 0.9))
+    if params.eps is None and np.isnan(grouping.silhouette) and len(points) <= SPARSE:
+        for share, step in zip(FINER_SHARES, progress.part(0.9, 1.0).parts(FINER_SHARES), strict=True):
+            finer = at(rounded_eps(float(np.quantile(distances, share))), step)
+            if finer.silhouette >= FINER_SILHOUETTE and (main_labels(finer.labels) >= 0).mean() >= FINER_KEPT:
+                return finer
+    return grouping
 
 
 def main_labels(labels: Ints) -> Ints:

@@ -93,7 +93,7 @@ def zero_table(customers: Table) -> Table:
 def group_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
     parts = [_groups(cohort, voltages[cohort.detail]) for cohort in cohorts]
     data = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    note = "各项特征是群内用户的平均值。"
+    note = "各项特征是群内用户的平均值，电量占比按日均电量计算。"
     fold = Fold(_FOLDED, "显示全部小群组") if data[_FOLDED].any() else None
     return Table(GROUP_SHEET, _totals_columns(data), GROUP_KEY, (DATA, GROUP), note, fold)
 
@@ -107,7 +107,7 @@ def _groups(cohort: Cohort, voltage: Ints) -> dict[str, Array]:
     prevailing = [prevailing_type(counts) for counts in type_counts]
     return {
         GROUP: np.array(cohort.names, object),
-        **_totals(cohort.groups, count, usage.energy_kwh),
+        **_totals(cohort.groups, count, usage.daily_kwh),
         "主要负荷类型": np.array(["混合" if kind is None else kind.title for kind in prevailing], object),
         DESCRIPTION: np.array([description for description, _ in words], object),
         ADVICE: np.array([advice for _, advice in words], object),
@@ -120,11 +120,11 @@ def _groups(cohort: Cohort, voltage: Ints) -> dict[str, Array]:
 
 def type_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
     types = np.concatenate([cohort.types for cohort in cohorts])
-    energy_kwh = np.concatenate([cohort.usage.energy_kwh for cohort in cohorts])
+    daily_kwh = np.concatenate([cohort.usage.daily_kwh for cohort in cohorts])
     voltage = np.concatenate([voltages[cohort.detail] for cohort in cohorts])
     data = {
         LOAD_TYPE: np.array([kind.title for kind in LoadType], object),
-        **_totals(types, len(LoadType), energy_kwh),
+        **_totals(types, len(LoadType), daily_kwh),
         DESCRIPTION: np.array([kind.description for kind in LoadType], object),
         ADVICE: np.array([kind.advice for kind in LoadType], object),
         **_low_shares(types, len(LoadType), voltage),
@@ -133,10 +133,10 @@ def type_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
     return Table(TYPE_SHEET, _totals_columns(data), TYPE_KEY, (LOAD_TYPE,), note)
 
 
-def _totals(classes: Ints, count: int, energy_kwh: Array) -> dict[str, Array]:
+def _totals(classes: Ints, count: int, daily_kwh: Array) -> dict[str, Array]:
     """The two shares of the whole are amounts here; `_totals_columns` divides once all cohorts are in."""
     sizes = np.bincount(classes, minlength=count)
-    return {COUNT: sizes, COUNT_SHARE: sizes, ENERGY_SHARE: np.bincount(classes, np.nan_to_num(energy_kwh), count)}
+    return {COUNT: sizes, COUNT_SHARE: sizes, ENERGY_SHARE: np.bincount(classes, np.nan_to_num(daily_kwh), count)}
 
 
 def _low_shares(classes: Ints, count: int, voltage: Ints) -> dict[str, Array]:
