@@ -88,7 +88,7 @@ def balance_of(loss: pd.DataFrame, other_ids: Texts | None = None) -> Balance:
     if c.DATE in loss or c.MONTH in loss:
         column, unit = (c.DATE, "D") if c.DATE in loss else (c.MONTH, "M")
         periods = loss[column].to_numpy().astype(f"datetime64[{unit}]")
-    return Balance(ids, pd.Index(ids).get_indexer(listed)[area], periods, *_energies(loss))
+    return Balance(ids, pd.Index(ids).get_indexer(listed)[area], periods, *_energies(loss, area))
 
 
 def daily_loss(loss: pd.DataFrame) -> DailyLoss | None:
@@ -109,7 +109,7 @@ def numbers(frame: pd.DataFrame, name: str) -> Floats:
     return frame[name].to_numpy(np.float64) if name in frame else np.full(len(frame), np.nan)
 
 
-def _energies(loss: pd.DataFrame) -> tuple[Floats, Floats, tuple[str, ...]]:
+def _energies(loss: pd.DataFrame, area: Ints) -> tuple[Floats, Floats, tuple[str, ...]]:
     """Given supply and sales already include PV. Only absent columns are derived: a blank cell stays blank."""
     supply, sales = numbers(loss, c.SUPPLY_KWH), numbers(loss, c.SALES_KWH)
     derivations = []
@@ -129,7 +129,7 @@ def _energies(loss: pd.DataFrame) -> tuple[Floats, Floats, tuple[str, ...]]:
     lost, kept = numbers(loss, c.LOSS_KWH), 1 - numbers(loss, c.LOSS_PCT) / 100
     # Generation is not feed-in, so it never stands in for it. It only shows which 台区 have PV.
     signs = (reverse, fed_in, numbers(loss, c.PV_GENERATED_KWH), numbers(loss, c.PV_CUSTOMERS))
-    has_pv = loss[c.AREA_ID].isin(loss[c.AREA_ID][(np.array(signs) > 0).any(axis=0)].unique()).to_numpy()
+    has_pv = np.isin(area, area[(np.array(signs) > 0).any(axis=0)])
     fed_in, reverse = (np.where(np.isnan(values) & ~has_pv, 0, values) for values in (fed_in, reverse))
 
     supply = first_of(

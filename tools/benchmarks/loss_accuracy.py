@@ -4,6 +4,7 @@ With no arguments: a county given beside the checkout, if it is there, and one f
 """
 
 import argparse
+import time
 from pathlib import Path
 
 import numpy as np
@@ -44,18 +45,22 @@ def score(result: Result, key: pd.DataFrame) -> dict[str, float]:
 
 def report(county: str, tables: Tables, key: pd.DataFrame) -> None:
     for name, values in SETTINGS.items():
+        start = time.process_time()
         scores = score(LOSS.execute(tables, LossParams.checked(values), Progress()), key)
+        scores["CPU s"] = time.process_time() - start
         print(f"{county}, {name}: " + ", ".join(f"{what} {value:.3g}" for what, value in scores.items()), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="*", default=[201], help="simulated counties, about 35 s each")
-    seeds = parser.parse_args().seeds
-    if GIVEN.is_dir():
-        key = pd.read_csv(GIVEN / "county-key.csv", dtype={c.AREA_ID: str})
-        report("given county", load_tables([GIVEN / "county"], Progress()), key)
-    for seed in seeds:
+    parser.add_argument("--county", type=Path, default=GIVEN / "county", help="a folder of exports")
+    parser.add_argument("--key", type=Path, default=GIVEN / "county-key.csv", help="its answers")
+    options = parser.parse_args()
+    if options.county.is_dir():
+        key = pd.read_csv(options.key, dtype={c.AREA_ID: str})
+        report(options.county.name, load_tables([options.county], Progress()), key)
+    for seed in options.seeds:
         county = simulate_county(seed, Plan(areas=410, energy_areas=0))
         report(f"seed {seed}", county.tables, county.key)
 

@@ -16,16 +16,16 @@ from core.analyses.loss.terms import drop_of
 from core.arrays import Bools, Floats, Texts
 from core.measures.loss import Verdict
 
-# Factor, +1 if more of it loses more, how it reads, and the remedy.
+# Factor, +1 if more of it loses more, its usual limit if it has one, how it reads, and the remedy.
 _WEAKNESSES = (
-    (n.IMBALANCE, 1, "三相不平衡度 {:.0f}%", "调整三相负荷"),
-    (n.POWER_FACTOR, -1, "功率因数 {:.2f}", "加装无功补偿"),
-    (n.TRUNK, -1, "主干线 {:.0f} mm²", "更换大截面导线"),
-    (n.RADIUS, 1, "供电半径 {:.0f} m", "新增布点、缩短半径"),
-    (n.SUPPLY, 1, "日均供电量 {:,.0f} kWh", "分割负荷"),
-    (n.DROP, 1, "首末端压降 {:.0f} V", "检查接头和末端线路"),
+    (n.IMBALANCE, 1, 25.0, "三相不平衡度 {:.0f}%", "调整三相负荷"),
+    (n.POWER_FACTOR, -1, 0.9, "功率因数 {:.2f}", "加装无功补偿"),
+    (n.TRUNK, -1, 70.0, "主干线 {:.0f} mm²", "更换大截面导线"),
+    (n.RADIUS, 1, 500.0, "供电半径 {:.0f} m", "新增布点、缩短半径"),
+    (n.SUPPLY, 1, None, "日均供电量 {:,.0f} kWh", "分割负荷"),
+    (n.DROP, 1, None, "首末端压降 {:.0f} V", "检查接头和末端线路"),
 )
-# A factor is named when it is among this worst share of the county.
+# A factor with no limit is named when it is among this worst share of the county.
 _WORST_SHARE = 0.15
 _LEAST_RUN = 3
 
@@ -46,7 +46,10 @@ class _Adviser:
         blank = np.full(len(assessment.ids), np.nan)
         self._values = defaultdict(lambda: blank, {str(name): v.to_numpy() for name, v in factors.values.items()})
         self._values[n.DROP] = drop_of(self._values)
-        self._weak = {name: _among_worst(sign * self._values[name]) for name, sign, _, _ in _WEAKNESSES}
+        self._weak = {
+            name: _among_worst(sign * self._values[name]) if limit is None else sign * self._values[name] > sign * limit
+            for name, sign, limit, _, _ in _WEAKNESSES
+        }
         self._completeness_pct = assessment.given(c.COMPLETENESS_PCT)
         self._unsupplied = balance.count((balance.supply_kwh == 0) & (balance.sales_kwh > 0))
         self._unsold = balance.count((balance.supply_kwh > 0) & (balance.sales_kwh == 0))
@@ -101,7 +104,7 @@ class _Adviser:
             return "负荷很轻，损耗主要是电能表自身的功耗，不需改造线路。"
         found = [
             f"{reading.format(self._values[name][area])}，宜{remedy}"
-            for name, _, reading, remedy in _WEAKNESSES
+            for name, _, _, reading, remedy in _WEAKNESSES
             if self._weak[name][area]
         ]
         return f"技术损耗偏高，列入改造：{'；'.join(found[:3]) or '现场核实线径、半径和负荷分布'}。"

@@ -31,7 +31,7 @@ NOT_GIVEN = "（未填）"  # stands for a blank 供电所 or line
 class Nature(StrEnum):
     UNEXPLAINED = "不明损耗"  # needs an inspection
     TECHNICAL = "技术损耗偏高"  # needs works
-    BOTH = "不明损耗且技术损耗偏高"
+    BOTH = "不明损耗+技术"
 
 
 def factor_name(column: str) -> str:

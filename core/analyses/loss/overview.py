@@ -115,7 +115,9 @@ def county_charts(areas: Table, rollups: tuple[Table, ...], balance: Balance, pa
     yield _spread_chart(areas, params)
     if balance.periods is not None and len(periods := np.unique(balance.periods[balance.complete])) > 1:
         slot = np.searchsorted(periods, balance.periods[balance.complete])
-        lost, supply = (np.bincount(slot, kwh[balance.complete]) for kwh in (balance.lost_kwh, balance.supply_kwh))
+        lost, supply = (
+            np.bincount(slot, kwh[balance.complete]).astype(float) for kwh in (balance.lost_kwh, balance.supply_kwh)
+        )
         yield XYChart(
             title="综合线损率走势",
             page=PAGE,

@@ -48,14 +48,14 @@ def area_table(
         n.EXCESS_KWH: findings.excess_kwh,
         n.EXPECTED_PCT: period.expected_pct,
         n.UPPER_PCT: period.upper_pct,
+        n.NATURE: findings.natures,
+        n.ADVICE: advice,
+        **_abnormal_periods(assessment, findings),
         c.SUPPLY_KWH: assessment.supply_kwh,
         c.SALES_KWH: assessment.sales_kwh,
-        n.NATURE: findings.natures,
-        **_abnormal_periods(assessment, findings),
-        n.ADVICE: advice,
-        n.REMARK: assessment.remarks,
         c.LOSS_KWH: assessment.lost_kwh,
         n.LOWER_PCT: period.lower_pct,
+        n.REMARK: assessment.remarks,
         **_optional_columns(assessment, modelling),
         POSITION: np.arange(len(assessment.ids)),
     }
@@ -64,7 +64,7 @@ def area_table(
         note = f"未估算合理线损率（{modelling.lack}），相关各列留空；按结论和损耗电量排序。"
     decimals = {**_WHOLE_KWH, n.ABNORMAL_DAYS: 0, "异常月数": 0}
     columns = columns_of(data, decimals=decimals, tones=_TONES, hidden=[POSITION])
-    return Table(n.AREA_SHEET, columns, keys.AREA, (c.AREA_ID,), note).take(_order(assessment, findings))
+    return Table(n.AREA_SHEET, columns, keys.AREA, (c.AREA_ID,), note).take(_order(assessment, findings, advice))
 
 
 def rollup_table(areas: Table, by: str) -> Table:
@@ -73,7 +73,7 @@ def rollup_table(areas: Table, by: str) -> Table:
     frame[by] = frame[by].replace("", n.NOT_GIVEN)
     frame["estimated_kwh"] = frame[c.SUPPLY_KWH].where(frame[n.EXPECTED_PCT].notna())
     frame["expected_kwh"] = frame[c.SUPPLY_KWH] * frame[n.EXPECTED_PCT] / 100
-    marks = {f"{verdict}台区数": frame[n.VERDICT] == verdict for verdict in Verdict}
+    marks: dict[str, Any] = {f"{verdict}台区数": frame[n.VERDICT] == verdict for verdict in Verdict}
     marks[OVER_COUNT] = (frame[n.OVER_BAND] == YES).astype(float).where(frame[n.OVER_BAND] != "")
     groups = frame.assign(**marks).groupby(by)
     sums = groups[[*_WHOLE_KWH, "estimated_kwh", "expected_kwh", *marks]].sum(min_count=1)
@@ -136,7 +136,8 @@ def cluster_names(labels: Ints) -> Texts:
     return np.array([f"第{label + 1}类" for label in labels], object)
 
 
-def _order(assessment: Assessment, findings: Findings) -> Ints:
+def _order(assessment: Assessment, findings: Findings, advice: Texts) -> Ints:
     urgency = np.select([assessment.verdicts == verdict for verdict in _URGENCY], range(len(_URGENCY)), len(_URGENCY))
     lost_kwh = np.abs(np.nan_to_num(assessment.lost_kwh))
-    return np.lexsort((-lost_kwh, findings.natures == "", urgency, ~findings.over, -np.nan_to_num(findings.excess_kwh)))
+    excess_kwh = np.nan_to_num(findings.excess_kwh)
+    return np.lexsort((-lost_kwh, advice == "", findings.natures == "", urgency, ~findings.over, -excess_kwh))

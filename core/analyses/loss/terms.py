@@ -48,11 +48,11 @@ def physical_terms(assessment: Assessment, factors: Factors, curves: pd.DataFram
         for name in factors.inputs:
             if not np.isfinite(terms.get(combined.get(name, name), blank)).any():
                 terms[f"{name}（原值）" if name in (*terms, *combined) else name] = given[name]
-        for name, measure in curves.reindex(pd.Index(assessment.ids)).items():
-            values = measure.to_numpy()
+        for name in curves.columns:
+            values = curves[name].reindex(pd.Index(assessment.ids)).to_numpy()
             is_volts = name in (loss_curves.CUSTOMER_DROP_V, loss_curves.LEAST_DROP_V, loss_curves.EQUIVALENT_DROP_V)
             is_size = name != loss_curves.DROP_COUPLING
-            terms[str(name)] = _log_volts(values) if is_volts else np.log(values) if is_size else values
+            terms[name] = _log_volts(values) if is_volts else np.log(values) if is_size else values
     return pd.DataFrame(terms).replace([np.inf, -np.inf], np.nan).dropna(axis=1, how="all")
 
 
