@@ -15,6 +15,7 @@ from core.arrays import Floats
 from core.files import SAMPLES
 
 DAYS = 60
+MULTIPLIER = 40
 TIMES = pd.date_range("2026-06-01", periods=DAYS * 24, freq="h")
 # ID, name, mean load in kW, share of load gained per degree, line resistance in ohms, spread of the imbalance
 AREAS = (
@@ -55,7 +56,8 @@ def area_tables(
         **dict(zip(c.PHASE_VOLTAGES_V, voltages_v.round(1), strict=True)),
         **dict(zip(c.PHASE_CURRENTS_A, currents_a.round(1), strict=True)),
         c.POWER_KW: power_kw.round(2),
-        c.FORWARD_READING: (rng.integers(20_000, 90_000) + np.cumsum(power_kw)).round(2),
+        c.FORWARD_READING: (rng.integers(2_000, 9_000) + np.cumsum(power_kw) / MULTIPLIER).round(2),
+        "综合倍率": MULTIPLIER,
     }
     neutral_a = np.abs(np.exp(2j * np.pi * np.arange(3) / 3) @ currents_a)
     lost_kw = resistance_ohm * ((currents_a**2).sum(axis=0) + 2 * neutral_a**2) / 1000

@@ -22,6 +22,7 @@ def matrices_of(judged: Judged, rows: Ints) -> Iterator[Matrix]:
     """`rows` are those of one object, or of the sum over objects."""
     pairs, panel = judged.pairs, judged.panel
     scope = str(Picked(judged, rows[:1], np.zeros(1, np.int64)).objects[0])
+    source = f"{scope}（{panel.name}）"
     shown, mined = _most_linked(judged, rows)
     places = np.full(len(pairs.indicators), -1)
     places[shown] = np.arange(len(shown))
@@ -47,7 +48,7 @@ def matrices_of(judged: Judged, rows: Ints) -> Iterator[Matrix]:
     for page, label, by_case, decimals, span in kinds:
         for case, values in by_case.items():
             yield Matrix(
-                title=f"{page}：{scope}，{panel.name}，{case}",
+                title=f"{page}：{source}，{case}",
                 page=page,
                 note=note,
                 rows=names,
@@ -58,7 +59,7 @@ def matrices_of(judged: Judged, rows: Ints) -> Iterator[Matrix]:
                 value_label=label,
                 decimals=decimals,
                 span=span,
-                choice=(f"{scope}（{panel.name}）", case),
+                choice=(source, case),
                 sheet=page,
                 key_kind=PAIR,
                 key_prefix=(panel.name, scope),

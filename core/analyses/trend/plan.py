@@ -20,6 +20,7 @@ from core.tables import Tables
 MOST_INDICATORS = 2_000
 MOST_COMPARISONS = 5_000_000  # objects x pairs
 _NAMED = 5
+_DAYS_TO_JUDGE = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +93,8 @@ def _alignments(panel: Panel) -> Iterator[Problem]:
         offset_s = int((feed.stamps[0] - panel.clock.times[0]) // np.timedelta64(1, "s")) % feed.step_s
         if feed.by_day:
             steps.append("按天汇总（读数不足八成的日子算缺测）")
+            if (days := np.count_nonzero(feed.slots_at(panel.clock) >= 0)) < _DAYS_TO_JUDGE:
+                steps.append(f"但只有 {days} 天，较弱的关联看不出来")
         elif feed.step_s != panel.clock.step_s:
             steps.append(f"原为{step_text(feed.step_s)}一个点，取同一时刻的读数")
         elif offset_s and feed.step_s < DAY_S:

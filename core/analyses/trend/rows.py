@@ -73,6 +73,11 @@ class Picked:
         return np.where(positions == ALL_OBJECTS, all_objects(panel), panel.ids[positions])
 
     @property
+    def usual_pct(self) -> Floats:
+        """How often the consequent happens anyway."""
+        return 100 * self.scores.consequent / self.scores.steps
+
+    @property
     def adjusted_lift(self) -> Floats:
         """The count over what the time of the week alone would give."""
         expected = self.scores.both - self.judged.evidence.excess[self.rows, self.cases]
@@ -84,12 +89,11 @@ class Picked:
 
     def sentences(self) -> list[str]:
         """Such as 甲上升时，乙有 90.0% 的时候上升（平时 50.0%）."""
-        usual_pct = 100 * self.scores.consequent / self.scores.steps
         ends = (map(self._change, *end) for end in zip(self.indicators, self.states, strict=True))
         return [
             f"{first}{change}时，{second}有 {confidence_pct:.1f}% 的时候{result}（平时 {base_pct:.1f}%）"
             for (first, change), (second, result), confidence_pct, base_pct in zip(
-                *ends, self.scores.confidence_pct.tolist(), usual_pct.tolist(), strict=True
+                *ends, self.scores.confidence_pct.tolist(), self.usual_pct.tolist(), strict=True
             )
         ]
 

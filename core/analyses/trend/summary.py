@@ -22,8 +22,8 @@ _NAMED = 3
 def figures_of(all_findings: Sequence[Findings], params: TrendParams) -> tuple[Figure, ...]:
     scopes = [findings.each for findings in all_findings]
     objects = {(judged.panel.level, name) for judged in scopes for name in judged.panel.ids}
-    figures = [
-        Figure("分析对象", len(objects), "个"),
+    figures = [Figure("分析对象", len(objects), "个")] if len(objects) > 1 else []
+    figures += [
         Figure("指标", len({name for judged in scopes for name in judged.pairs.indicators}), "个"),
         Figure("关联规则", sum(int(judged.verdicts.rules.sum()) for judged in scopes), "条"),
     ]
@@ -41,7 +41,11 @@ def sentences_of(all_findings: Sequence[Findings], params: TrendParams) -> Itera
     for number, findings in enumerate(all_findings):
         each, most = findings.each, _FURTHER_LINKS if number else _LEADING_LINKS
         why = _why_none(each, params) if is_empty and each.evidence.enough.any() else ""
-        yield _extent(findings) + _outcome(each, params) + why
+        pooled_only = findings.pooled.shown_links.any() and not each.shown_links.any()
+        lead = (
+            f"单个{each.panel.level}还不足以判断的关联，把各{each.panel.level}合并后可以看出：" if pooled_only else ""
+        )
+        yield _extent(findings) + _outcome(each, params) + why + lead
         yield from _across(findings, most) if len(findings.pooled.evidence) else _within(each, most)
     if counters := list(dict.fromkeys(name for findings in all_findings for name in findings.each.counters)):
         named = "、".join(map(bare, counters[:_NAMED])) + ("等" if len(counters) > _NAMED else "")
