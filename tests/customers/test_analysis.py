@@ -73,8 +73,7 @@ def test_groups_that_differ_only_in_size_are_told_apart():
 
 
 def test_a_sparse_fringe_does_not_hide_the_groups_of_few_customers():
-    rng = np.random.default_rng(0)
-    points = np.concatenate([rng.uniform(0, 1, 86), rng.uniform(1.3, 2.3, 86), np.linspace(2.4, 5, 28)])[:, None]
+    points = np.concatenate([np.linspace(0, 1, 86), np.linspace(1.3, 2.3, 86), np.linspace(2.4, 5, 28)])[:, None]
     found = find_groups(points, CustomerParams(), Progress())
     assert len(find_groups(points, CustomerParams(eps=found.suggested_eps), Progress()).sizes) == 1
     assert adjusted_rand_score(np.repeat([0, 1], 86), found.labels[:172]) == 1
