@@ -25,6 +25,7 @@ class Cells(Protocol):
 
     first_line: int  # the row number that Excel shows
     widths: Ints  # cells in each row, up to the last that is not blank
+    lengths: Ints  # cells in each row, blank or not
     fraction: float  # of the sheet, at the end of these rows
     cut_short: bool  # the file stops part of the way along the last row
 
@@ -111,8 +112,10 @@ class Grid:
     is_copy: Bools | None
     cut_short: bool = False
     widths: Ints = field(init=False)
+    lengths: Ints = field(init=False)
 
     def __post_init__(self) -> None:
+        self.lengths = np.full(len(self.values), self.values.shape[1])
         self.widths = np.zeros(len(self.values), np.int64)
         unknown = np.arange(len(self.values))
         for width in range(self.values.shape[1], 0, -1):

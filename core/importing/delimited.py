@@ -29,6 +29,7 @@ class Fields:
     ends: Ints
     firsts: Ints
     widths: Ints
+    lengths: Ints
     first_line: int
     fraction: float
     cut_short: bool
@@ -107,10 +108,10 @@ def read_delimited(path: Path, encoding: str, delimiter: str) -> Generator[Cells
                 )
             if count:
                 firsts, widths = firsts[: count + 1], widths[:count]
-                lengths = np.diff(firsts[-4:])
-                cut_short = unterminated and count > 1 and lengths[-1] < lengths[-2] == lengths[0]
+                lengths = np.diff(firsts)
+                cut_short = unterminated and count > 1 and lengths[-1] < lengths[-2] == lengths[-3:][0]
                 codec, fraction = "utf_8" if recode else encoding, stream.tell() / size
-                yield Fields(view, codec, starts, ends, firsts, widths, line, fraction, bool(cut_short))
+                yield Fields(view, codec, starts, ends, firsts, widths, lengths, line, fraction, bool(cut_short))
             line += count
             if count < FEW_ROWS:
                 block_bytes = 4 * BLOCK_BYTES

@@ -1,6 +1,7 @@
 """Words and previews for what a sheet was taken for."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,13 +10,15 @@ from core.arrays import Array
 from core.curves import DAY_S
 from core.importing.cells import Cell, column_letters, text_of
 from core.importing.findings import Fault, Findings
+from core.importing.header import Header
 from core.importing.layout import Layout
 from core.importing.measures import Measure
 from core.importing.points import MONTH_S, Points
 from core.importing.precision import as_typed
 from core.importing.readings import Piece, Readings
-from core.importing.sources import PREVIEW_ROWS
+from core.importing.sources import PREVIEW_ROWS, Correction, Mapped, SourceColumn
 from core.importing.stamps import stamp_text
+from core.importing.vocabulary import match_any
 from core.problems import Severity
 from core.table import Column, Table
 from core.tables import Kind
@@ -62,6 +65,16 @@ def report_assumed_units(measures: Iterable[Measure], findings: Findings) -> Non
     if assumed:
         message = f"没有写明单位的列：{'，'.join(assumed)}"
         findings.say(Fault(message, "如果不对，请在“数据”页更正单位", Severity.NOTE))
+
+
+def likely_columns(header: Header, correction: Correction) -> tuple[SourceColumn, ...]:
+    """For a table that is not understood yet: a start for the user's correction."""
+    shown = []
+    for column in Layout(header, [], correction).shown():
+        found = match_any(column.header)
+        mapped = correction.columns.get(column.header) or Mapped(found.term.name if found else "")
+        shown.append(replace(column, name=mapped.name, unit=mapped.unit))
+    return tuple(shown)
 
 
 def raw_preview(head: Sequence[Sequence[Cell]]) -> Table:

@@ -141,6 +141,8 @@ def with_likely_unit(measure: Measure, sample: Sequence[Cell], expected: Floats 
         likely = "小数" if 50 < np.median(ratios[np.isfinite(ratios)]) < 200 else ""
     elif measure.unit.name == "小数":
         likely = "%" if np.median(sizes) > 10 else ""
+    elif measure.assumed and measure.name in (columns.LOSS_PCT, columns.THEORETICAL_LOSS_PCT):
+        likely = "小数" if np.median(sizes) < 0.25 else ""  # a loss of 0.5 % is common, and one of 50 % is not
     elif measure.assumed and measure.unit.name == "%":
         likely = "小数" if np.quantile(sizes, 0.95) <= 1 else ""
     elif measure.assumed and measure.name == columns.RADIUS_M:

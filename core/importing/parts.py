@@ -114,14 +114,14 @@ def _read_sheet(path: Path, sheet: Sheet, reading: Reading, progress: Progress) 
         return [_unused(source, error)]
     if header is None:
         return [_unused(source, unrecognised("找不到表头和它下面的数字", "表格需要一行列名，至少两列"))]
-    layout = Layout(header, [], Correction())
     points = {column for run in header.points for column in run.columns}
     # The points' own headers are dates in some exports, which differ from month to month.
     names = [name for column, name in enumerate(header.names) if column not in points]
     signature = signature_of(names + [f"{run.group}{run.label}/{run.step_s}" for run in header.points])
     correction = reading.corrections.get(signature)
-    source = replace(source, signature=signature, correction=correction, columns=layout.shown())
+    source = replace(source, signature=signature, correction=correction)
     correction = correction or Correction()
+    source = replace(source, columns=describing.likely_columns(header, correction))
     if correction.ignored or (sheet.hidden and not correction.kind):
         why = "已按更正忽略这张表" if correction.ignored else "这是隐藏的工作表"
         return [_unused(source, unrecognised(why, "要使用它，请在“数据”页指定类型"))]

@@ -108,7 +108,7 @@ def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
         if mapped := layout.correction.columns.get(header):
             if mapped.name not in TERMS or TERMS[mapped.name].numeric:
                 others.append((-1, measure.corrected_to(mapped)))
-        elif found := _match(layout, text):
+        elif found := _match(layout, _with_phase_a(text, layout.header.names)):
             others.append((found.rank, measure.named(found)))
         elif not text and column and np.isfinite(plain_numbers(layout.sample(column))).mean() > 0.5:
             findings.say(Fault("这一列有数字，但没有表头，没有使用", "请补上表头，或在“数据”页指定"), header)
@@ -126,6 +126,11 @@ def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
             measure = replace(measure, name=measure.header, assumed=False)
         measures[measure.name] = rank, measure
     return sorted((measure for _, measure in measures.values()), key=lambda measure: measure.positions)
+
+
+def _with_phase_a(text: str, headers: Sequence[str]) -> str:
+    """Beside 电流(B), 电流(A) is a phase and not a unit."""
+    return f"A相{text}" if text.endswith("(A)") and text.replace("(A)", "(B)") in headers else text
 
 
 def _match(layout: Layout, text: str) -> Match | None:

@@ -15,19 +15,22 @@ from core.importing.labels import BLANK, HEADER, REMARK, TOTAL, UNREADABLE, Labe
 from core.importing.layout import LEVELS, Layout
 from core.importing.numbers import Numbers, read_numbers, report_unreadable
 from core.importing.timing import TIME_NAMES
-from core.importing.values import id_of, is_missing, name_of, ratio_of
+from core.importing.unmerging import merged_labels
+from core.importing.values import id_of, name_of, ratio_of
 from core.importing.vocabulary import TERMS, plain
 from core.problems import Severity, refusal
 from core.tables import Kind
 
 RATIOS = (columns.MULTIPLIER, columns.CT, columns.PT)
 _OF_OBJECT = (columns.AREA_NAME, columns.CUSTOMER_NAME, columns.AREA_ID, columns.METER_ID, *RATIOS)
-_GROUPING = (*LEVELS, columns.DATE, columns.DATA_TYPE, columns.STATION, columns.FEEDER)
 _NEVER_TOTAL = (columns.DATA_TYPE, columns.PHASE, columns.MAIN_CAUSE, columns.OTHER_CAUSES)
 
 TOTALS = Fault("跳过了 {n} 行合计或小计", severity=Severity.NOTE)
 REMARKS = Fault("跳过了 {n} 行重复的表头或说明文字", severity=Severity.NOTE)
 TOO_WIDE = Fault("有 {n} 行比表头多出了列，内容可能错位，没有使用", "请检查这些行里是否多了逗号")
+TOO_SHORT = Fault("有 {n} 行比表头少了列，末尾的列当作缺失", "请检查这些行是否漏了内容或逗号")
+FAILED_READS = (-9999, -99999, -999999)
+FAILED_READ = Fault("有 {n} 个单元格是 -9999 之类表示采集失败的数，已当作缺失", severity=Severity.NOTE)
 RUINED = Fault(
     "有 {n} 行的编号被 Excel 改成了科学计数法，后几位已经丢失，没有使用",
     "请重新导出，不要用 Excel 打开后另存；或先把这一列设为文本",
@@ -75,7 +78,7 @@ class RowReader:
             for name, column in self._places.items()
             if name not in TIME_NAMES or name in self._times
         }
-        self._merged = [name for name in _GROUPING if name in self._labels and self._looks_merged(name)]
+        self._merged = [name for name in merged_labels(layout) if name in self._labels]
         self._columns = np.array([column for measure in layout.measures for column in measure.positions], np.int64)
         bounds = np.cumsum([0, *(len(measure.positions) for measure in layout.measures)]).tolist()
         self._spans = [slice(*span) for span in pairwise(bounds)]
@@ -107,24 +110,12 @@ class RowReader:
             column, parse, layout.constants.get(name), echoes if is_key else frozenset(), may_be_total, is_key
         )
 
-    def _looks_merged(self, name: str) -> bool:
-        """Saved as CSV, a merged cell leaves blanks under a value that is never written twice in a row."""
-        layout = self.layout
-        repeats = name in (columns.STATION, columns.FEEDER) or name != layout.key or bool(self._times)
-        if name == columns.DATE and not layout.labels.keys() & {columns.TIME, columns.DATA_TYPE, columns.PHASE}:
-            repeats = layout.key is not None
-        if name not in layout.labels or not repeats:
-            return False
-        sample = layout.sample(layout.labels[name])
-        blank = [not text_of(cell) for cell in sample]
-        twice = any(cell == below and not is_missing(cell) for cell, below in pairwise(sample))
-        return not blank[0] and not twice and sum(blank) >= max(0.3 * len(blank), 2)
-
     def _batch(self, cells: Cells) -> Batch:
         lines = np.arange(len(cells.widths), dtype=np.int32) + np.int32(cells.first_line)
         labels = {name: column.read(cells) for name, column in self._labels.items()}
         numbers = self._numbers(cells)
-        has_numbers = ~np.isnan(np.fmax.reduce(numbers.values, axis=1, initial=np.nan))
+        lowest = np.fmin.reduce(numbers.values, axis=1, initial=np.nan)
+        has_numbers = ~np.isnan(lowest)
         kept = (cells.widths > 0) & (lines > self.layout.header.bottom)
 
         def drop(rows: Bools, fault: Fault, name: str = "") -> None:
@@ -154,6 +145,12 @@ class RowReader:
         if self.layout.kind is not Kind.LABELS:
             drop(np.isnan(seconds), NO_TIME)
 
+        short = cells.lengths < len(self.layout.headers)
+        self.findings.add(TOO_SHORT, lines[kept & short & (short.mean() < 0.5)])  # some exports trim every row
+        if self.layout.kind is Kind.CURVES and (lowest <= FAILED_READS[0]).any():
+            failed = np.isin(numbers.values, FAILED_READS) & kept[:, None]
+            self.findings.add(FAILED_READ, lines[np.nonzero(failed)[0]])
+            numbers.values[failed] = np.nan
         for name, values in labels.items():
             if name not in self._keys:
                 fault = BAD_RATIO if name in RATIOS else RUINED_OWNER

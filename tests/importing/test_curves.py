@@ -143,6 +143,11 @@ def test_each_sampling_step_gets_its_own_clock(tmp_path):
     assert found == {900: ["1", "3", "5", "6"], 3600: ["2", "4"]}
 
 
+def test_phases_in_brackets_and_failed_reads(tmp_path):
+    path = write_csv(tmp_path, "台区编号,时间,电流(A),电流(B)\n1,2026-06-01 01:00,1,-9999\n1,2026-06-01 02:00,3,4\n")
+    assert [line.split(",", 2)[2] for line in inspected(path).splitlines()] == ["A相电流(A),B相电流(A)", "1,", "3,4"]
+
+
 def test_months_are_calendar_months(tmp_path):
     (curves,) = load(write_csv(tmp_path, "月份,甲\n2025-11,1\n2025-12,2\n2026-01,3\n2026-03,4\n")).curves
     assert [str(month)[:10] for month in curves.clock.times][2:] == ["2026-01-01", "2026-02-01", "2026-03-01"]

@@ -70,7 +70,8 @@ def test_start_and_end_readings_in_one_row(tmp_path):
 def test_the_multiplier_is_applied_once_and_said(tmp_path, headers, cells, expected):
     tables = load(write_csv(tmp_path, f"台区编号,时间,{headers}\n1,2026-06-01 01:00,{cells}\n"))
     assert [float(str(values[0])) for values in tables.curves[0].one("1").values()] == expected
-    assert problem(tables, "乘倍率") and tables.curves[0].multipliers[0] >= 100
+    assert any("是否乘倍率" in found.remedy for found in tables.problems)
+    assert tables.curves[0].multipliers[0] >= 100
 
 
 def test_id_and_multiplier_from_the_title(tmp_path):

@@ -98,6 +98,15 @@ def test_merged_ids_saved_as_csv(tmp_path):
     assert (loss[c.AREA_ID].tolist(), loss[c.AREA_NAME].tolist()) == (["1", "1", "2", "2"], ["甲", "甲", "", ""])
 
 
+def test_dates_that_are_really_missing_are_not_filled_down(tmp_path):
+    tables = load(write_csv(tmp_path, LOSS + "002,,60,50\n002,,70,60\n"))
+    assert (tables.loss[c.SUPPLY_KWH].tolist(), problem(tables, "没有日期").count) == ([100, 110, 50], 2)
+
+
+def test_a_short_row_is_reported(tmp_path):
+    assert problem(load(write_csv(tmp_path, LOSS.replace(",110", ""))), "少了列").place == "第 3 行"
+
+
 def test_duplicates_keep_the_last_and_sheets_complete_each_other(tmp_path):
     first = write_csv(tmp_path, LOSS + "001,2026-06-01,100,95\n002,2026-06-01,51,48\n")
     second = write_csv(tmp_path, "台区编号,数据日期,首端电压(V)\n001,2026-06-01,230\n", "电压.csv")
@@ -144,6 +153,7 @@ def test_units_outside_the_header_cell(tmp_path, text):
         ("供电量,售电量,线损率(%)\n1,100,95,0.05", 5),
         ("供电量,售电量,线损率\n1,100,99.5,0.5", 0.5),
         ("线损率\n1,0.052", 5.2),
+        ("线损率\n1,0.52", 0.52),
         ("线损率(%)\n1,0.52", 0.52),
     ],
 )
