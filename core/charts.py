@@ -150,6 +150,7 @@ class Edge:
 class Network(View):
     nodes: tuple[str, ...]
     edges: tuple[Edge, ...]
+    kinds: tuple[str, ...] = ()  # all that can occur, so that each keeps its colour whichever of them do
 
 
 Chart = XYChart | BarChart | Matrix | Network

@@ -25,8 +25,10 @@ class NetworkMap(Canvas):
         self._network = network
         self._hidden: set[str] = set()
         solid = {edge.kind for edge in network.edges if not edge.dashed}
-        kinds = dict.fromkeys(edge.kind for edge in network.edges)
-        self._colours = dict(zip(kinds, palette.colours_for([None] * len(kinds)), strict=True))
+        drawn = [edge.kind for edge in network.edges]
+        kinds = dict.fromkeys((*network.kinds, *drawn))
+        colours = zip(kinds, palette.colours_for([None] * len(kinds)), strict=True)
+        self._colours = {kind: colour for kind, colour in colours if kind in drawn}
         for kind, colour in self._colours.items():
             style = Style.LINE if kind in solid else Style.DASHED
             self.legend.append(LegendEntry(kind, colour, style, partial(self._show_kind, kind)))
