@@ -1,14 +1,36 @@
-"""Readings from several clocks, brought onto one."""
+"""What a clock's slots cover, and readings from several clocks brought onto one."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from core.algorithms.spans import Spans
-from core.arrays import Array, Bools, Floats, Ints, Texts
+from core.arrays import Array, Bools, Floats, Ints, Texts, Times
 from core.curves import BLOCK_CELLS, DAY_S, Clock, Curves
 
 HOUR_S = 3600
+# Any step this long is counted in calendar months.
+MONTH_S = 28 * DAY_S
+_MEAN_MONTH_S = 365.25 / 12 * DAY_S
+_SATURDAY = 5
+
+
+def weekends(clock: Clock) -> Bools:
+    return clock.weekdays >= _SATURDAY
+
+
+def first_months(clock: Clock) -> Times:
+    """The month in which each slot of a monthly clock begins, whichever end the clock marks."""
+    return (clock.starts + np.timedelta64(MONTH_S // 2, "s")).astype("datetime64[M]")
+
+
+def slot_hours(clock: Clock) -> Floats:
+    """Months have their own lengths, and some meters are read only every second or third."""
+    if clock.step_s < MONTH_S:
+        return np.full(len(clock), clock.step_s / HOUR_S)
+    months = first_months(clock)
+    ends = months + round(clock.step_s / _MEAN_MONTH_S)
+    return (ends.astype("datetime64[h]") - months.astype("datetime64[h]")).astype(float)
 
 
 def readings_in(minutes: int, clock: Clock) -> int:

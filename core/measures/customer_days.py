@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints, Texts, Times
+from core.arrays import Floats, Texts, Times
 from core.curves import DAY_S, Curves, Level
 from core.measures.customer_load import load_curves, load_kw
+from core.measures.daily import Days
 from core.progress import Tick
 from core.tables import Tables
 
@@ -36,26 +37,18 @@ def customer_days(tables: Tables, most_days: int, tick: Tick) -> CustomerDays | 
     use_kwh = np.full((len(ids), len(days)), np.nan, np.float32)
     done = 0
     for curves in sources:
-        own_days, starts = np.unique(curves.clock.days, return_index=True)
-        recent = own_days >= first
+        own = Days(curves.clock, COMPLETE_DAY)
+        recent = own.dates >= first
         for block in curves.blocks():
             tick((done + block.rows.start) / len(positions))
             kw, _ = load_kw(block.values, curves.clock)
-            totals_kwh = _day_totals(kw, starts, DAY_S / curves.clock.step_s)[:, recent]
-            cells = np.ix_(positions[done:][block.rows], np.searchsorted(days, own_days[recent]))
+            totals_kwh = 24 * (kw if own.slots == 1 else own.mean(kw))[:, recent]
+            cells = np.ix_(positions[done:][block.rows], np.searchsorted(days, own.dates[recent]))
             known_kwh = use_kwh[cells]
             use_kwh[cells] = np.where(np.isnan(known_kwh), totals_kwh, known_kwh)
         done += len(curves.ids)
     names, areas = _names_and_areas(tables.curves_of(Level.CUSTOMER), pd.Index(ids, dtype=object))
     return CustomerDays(np.asarray(ids, object), names, areas, days, use_kwh)
-
-
-def _day_totals(kw: Floats, starts: Ints, readings_a_day: float) -> Floats:
-    if readings_a_day == 1:
-        return kw * 24
-    readings = np.add.reduceat(~np.isnan(kw), starts, axis=1, dtype=np.int32)
-    whole = np.where(readings >= COMPLETE_DAY * readings_a_day, readings, np.nan)
-    return np.add.reduceat(np.fmax(kw, 0), starts, axis=1) * 24 / whole
 
 
 def _names_and_areas(everything: list[Curves], ids: pd.Index) -> tuple[Texts, Texts]:

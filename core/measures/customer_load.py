@@ -7,12 +7,12 @@ import numpy as np
 
 from core import columns
 from core.arrays import Floats, Ints
-from core.curves import DAY_S, Channel, Clock, Curves, Level
-from core.measures.clocks import HOUR_S, rows_with
+from core.curves import Channel, Clock, Curves, Level
+from core.measures.clocks import rows_with, slot_hours
+from core.measures.phases import phase_sum
 from core.tables import Tables
 
 LOAD_INDICATORS = (columns.ENERGY_KWH, columns.POWER_KW, *columns.PHASE_POWERS_KW)
-_SHORTEST_MONTH_S = 28 * DAY_S
 
 
 def load_curves(tables: Tables) -> list[Curves]:
@@ -31,14 +31,6 @@ def _load_only(curves: Curves) -> Curves:
     return Curves(curves.level, curves.ids[rows], curves.clock, channels, areas, names)
 
 
-def slot_hours(clock: Clock) -> Floats:
-    if clock.step_s < _SHORTEST_MONTH_S:
-        return np.full(len(clock), clock.step_s / HOUR_S)
-    # The middle of a nominal month lies in the real one, whichever end the clock marks.
-    months = (clock.starts + np.timedelta64(clock.step_s // 2, "s")).astype("datetime64[M]")
-    return ((months + 1).astype("datetime64[h]") - months.astype("datetime64[h]")).astype(float)
-
-
 def load_kw(values: Mapping[str, Floats], clock: Clock) -> tuple[Floats, Ints]:
     """Load drawn from the grid, customer x slot, and how many readings of each customer were negative.
 
@@ -52,7 +44,7 @@ def load_kw(values: Mapping[str, Floats], clock: Clock) -> tuple[Floats, Ints]:
         sources.append(energy_kw)
     powers_kw = [values[columns.POWER_KW]] if columns.POWER_KW in values else []
     if phases := [values[name] for name in columns.PHASE_POWERS_KW if name in values]:
-        powers_kw.append(_phase_sum(np.stack(phases)))
+        powers_kw.append(phase_sum(np.stack(phases)))
     for power_kw in powers_kw:
         negative.append(power_kw < 0)
         sources.append(np.maximum(power_kw, 0, dtype=np.float32))
@@ -60,9 +52,3 @@ def load_kw(values: Mapping[str, Floats], clock: Clock) -> tuple[Floats, Ints]:
     for other in others:
         np.copyto(best, other, where=np.isnan(best))
     return best, np.count_nonzero(np.logical_or.reduce(negative), axis=1)
-
-
-def _phase_sum(phases: Floats) -> Floats:
-    """A phase that never has a reading is not connected; a gap on a connected one is a gap in the sum."""
-    connected = ~np.isnan(phases).all(axis=2, keepdims=True)
-    return np.where(connected.any(axis=0), np.where(connected, phases, 0).sum(axis=0), np.nan)

@@ -42,7 +42,8 @@ _NOT_AVERAGED = (
 class Days:
     """The days of a clock finer than a day. Its reductions take object x time and give object x day."""
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, least_coverage: float = LEAST_COVERAGE) -> None:
+        self._least_coverage = least_coverage
         dates, starts, lengths = np.unique(clock.days, return_index=True, return_counts=True)
         self.dates: Times = dates
         self._starts, self._lengths, self.slots = starts, lengths, DAY_S / clock.step_s
@@ -64,7 +65,7 @@ class Days:
 
     def _readings(self, values: Floats) -> Floats:
         counts = self._lengths - np.add.reduceat(np.isnan(values), self._starts, axis=1, dtype=np.int32)
-        return np.where(counts / self.slots >= LEAST_COVERAGE, counts, np.nan)
+        return np.where(counts / self.slots >= self._least_coverage, counts, np.nan)
 
 
 def rollup_names(indicators: Iterable[str]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import columns
-from core.arrays import Bools, Floats, Texts
+from core.arrays import Array, Bools, Floats, Texts
 from core.curves import Clock, Curves
 from core.measures.clocks import read_on
 from core.measures.voltages import BASE_V
@@ -96,7 +96,7 @@ def mean_of_known(values: Floats) -> Floats:
     return ratio(values.sum(axis=-1, where=known), known.sum(axis=-1))
 
 
-def ratio(top: Floats, bottom: Floats) -> Floats:
+def ratio(top: Array, bottom: Array) -> Floats:
     """NaN where there is nothing to divide by."""
     return top / np.where(bottom > 0, bottom, np.nan)
 

@@ -57,9 +57,12 @@ def test_daily_energy_has_no_periods_and_no_load_type():
     assert load_types(usage, CustomerParams()).tolist() == [LoadType.UNKNOWN]
 
 
-def test_months_have_their_own_lengths():
-    clock = Clock(np.array(["2026-01", "2026-02", "2026-03"], "datetime64[M]").astype("datetime64[s]"), 30 * DAY_S)
-    channels = {columns.ENERGY_KWH: Channel(np.arange(1), np.array([[31.0, 28, 31]]) * 24)}
+@pytest.mark.parametrize("ends", [False, True])
+@pytest.mark.parametrize(("months", "days"), [(1, [31, 28, 31]), (2, [59, 61, 61]), (3, [90, 91, 92])])
+def test_months_have_their_own_lengths(months, days, ends):
+    times = np.datetime64("2026-01") + months * (np.arange(3) + ends)
+    clock = Clock(times.astype("datetime64[s]"), months * 30 * DAY_S, ends)
+    channels = {columns.ENERGY_KWH: Channel(np.arange(1), np.array([days]) * 24.0)}
     usage = measure_usage(
         Curves(Level.CUSTOMER, np.array(["1"], object), clock, channels), CustomerParams(), Progress()
     )

@@ -15,6 +15,7 @@ from core.keys import Key
 from core.problems import InputError
 from core.progress import Progress
 from core.tables import Tables
+from gui.charts.network import NetworkMap
 from tests.builders import make_curves
 
 RULE = ["对象", "前件", "前件变化", "后件", "后件变化"]
@@ -251,3 +252,15 @@ def test_binned_rules_state_their_cap(sample):
     lifts = result.table("分箱规则")["提升度"]
     assert lifts == pytest.approx(run(sample[0], binning="等频").table("分箱规则")["提升度"][:10])
     assert "只列出提升度最高的 10 条" in result.summary[-1]
+
+
+def test_a_relation_keeps_its_colour_whichever_others_are_drawn(qapp):
+    a, b = np.random.default_rng(0).normal(size=(2, 672))
+
+    def legend(**values):
+        return {entry.name: entry.colour for entry in NetworkMap(run(make_curves(values)).charts[0]).legend}
+
+    together, opposed = legend(a=a, b=2 * a), legend(a=a, b=-a)
+    assert (list(together), list(opposed)) == (["同向变化"], ["反向变化"])
+    assert together["同向变化"] != opposed["反向变化"]
+    assert legend(a=a, b=-a, c=b, d=2 * b) == together | opposed

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.algorithms.coincidence import excess_of
+from core.algorithms.coincidence import Blocks, excess_of, pooled_p_values
 from core.algorithms.moves import moves
 from core.algorithms.pair_counts import FIRST_STATES, SECOND_STATES
 from core.analyses.trend.strata import design_of
@@ -43,6 +43,12 @@ def test_the_excess_is_the_count_less_its_mean_over_whole_week_shifts():
     for case, (first, second) in enumerate(zip(FIRST_STATES, SECOND_STATES, strict=True)):
         counts = [np.sum((a == first) & (np.roll(b, shift * week) == second)) for shift in range(weeks)]
         assert excess.count[0, 0, case] == pytest.approx(counts[0] - np.mean(counts[1:]), abs=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_pair_that_no_object_could_test_is_no_discovery():
+    design = design_of(curves_of({"a": np.zeros((1, 30))}, DAY_S).clock)
+    assert (pooled_p_values(*np.zeros((3, 1, 5)), Blocks.empty(design, 1), 1.05) == 1).all()
 
 
 def test_one_shared_outage_is_no_rule():

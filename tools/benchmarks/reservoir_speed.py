@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from core.algorithms.reservoir.limits import months_of
-from core.algorithms.reservoir.optimum import GRID_STATES, optimise_span
-from core.algorithms.reservoir.plant import HOUR_S, MONTH_S, Plant, operate, worth_kwh
+from core.algorithms.reservoir.optimum import GRID_STATES, optimise_span, path_worth_kwh
+from core.algorithms.reservoir.plant import HOUR_S, MONTH_S, Plant
 from core.analyses.reservoir.inputs.site import read_site
 from core.analyses.reservoir.params import ReservoirParams
 from core.analyses.reservoir.record import RESERVOIR
@@ -51,9 +51,7 @@ def full_grid_kwh(plant: Plant, inflow_m3s: Floats, states: int = 301) -> float:
 
 def optimum_kwh(plant: Plant, inflow_m3s: Floats) -> float:
     path = optimise_span(plant, inflow_m3s, plant.full_m3, 0.0, Progress(), GRID_STATES, yearly=False)
-    months = months_of(inflow_m3s)
-    output_kw = operate(plant, months, path[:-1], path[1:], inflow_m3s.ravel()).output_kw
-    return float(worth_kwh(plant, months, output_kw, 0.0).sum())
+    return path_worth_kwh(plant, inflow_m3s, path, 0.0)
 
 
 def main() -> None:

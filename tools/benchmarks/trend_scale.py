@@ -31,7 +31,7 @@ def county(areas: int, days: int = 30) -> Tables:
         values[current] = (1.5 * load + noise(9)).round(1)
         values[voltage] = (235 - values[current] / 20 + noise(0.4)).round(1)
     curves = curves_of(values, 900)
-    supply_kwh = np.nanmean(load.reshape(-1, 96), axis=1, dtype=np.float64) * 24
+    supply_kwh: np.ndarray = np.nanmean(load.reshape(-1, 96).astype(np.float64), axis=1) * 24
     loss = {
         c.AREA_ID: np.repeat(curves.ids, days),
         c.DATE: np.tile(curves.clock.times[::96], areas),

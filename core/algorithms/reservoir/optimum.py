@@ -8,7 +8,16 @@ import numpy as np
 from numba import njit
 
 from core.algorithms.reservoir.limits import Tube, feasible_path, months_of, rounding_m3, tube_around
-from core.algorithms.reservoir.plant import HOUR_S, MONTH_S, Hydraulics, Plant, generate, penalised_kw
+from core.algorithms.reservoir.plant import (
+    HOUR_S,
+    MONTH_S,
+    Hydraulics,
+    Plant,
+    generate,
+    operate,
+    penalised_kw,
+    worth_kwh,
+)
 from core.arrays import Floats
 from core.progress import Tick
 
@@ -56,6 +65,12 @@ def optimise_span(
         like = feasible_path(plant, span, path[-1], start_m3)
         path.extend(optimise(plant, span, like, penalty, tick_span, states)[1:])
     return np.array(path)
+
+
+def path_worth_kwh(plant: Plant, inflow_m3s: Floats, path_m3: Floats, penalty: float) -> float:
+    months = months_of(inflow_m3s)
+    output_kw = operate(plant, months, path_m3[:-1], path_m3[1:], inflow_m3s.ravel()).output_kw
+    return float(worth_kwh(plant, months, output_kw, penalty).sum())
 
 
 def best_on_grid(plant: Plant, inflow_m3s: Floats, tube: Tube, grid_m3: Floats, penalty: float) -> tuple[Floats, float]:

@@ -8,13 +8,14 @@ from core import keys
 from core.algorithms.silhouette import first_of_each
 from core.analyses.customers import sheets
 from core.analyses.customers.cohorts import ATYPICAL, Cohort, means_by
-from core.analyses.customers.features import Detail, Feature, ratio
+from core.analyses.customers.features import Detail, Feature
 from core.analyses.customers.grouping import Grouping
 from core.analyses.customers.load_types import PAPER_TYPES, LoadType
 from core.analyses.customers.params import CustomerParams
 from core.arrays import Floats, Texts
 from core.charts import BarChart, Bars, Chart, Limit, Series, Style, Tone, XYChart
 from core.keys import Key
+from core.measures.loading import ratio
 from core.table import Table
 
 MOST_GROUPS = 6  # more colours cannot be told apart
@@ -58,7 +59,7 @@ def cohort_charts(cohort: Cohort, params: CustomerParams) -> Iterator[Chart]:
         yield _map(cohort, cohort.grouping, params.seed)
     if shown := _shown(cohort):
         profiles = dict(zip(cohort.names[:shown], cohort.profiles_kw, strict=False))
-        note = f"只画出最大的 {shown} 个群组；其余的可在“群组特征”中点击查看。" if shown < cohort.cluster_count else ""
+        note = f"只画出最大的 {shown} 个群组；其余的见“群组特征”。" if shown < cohort.cluster_count else ""
         yield from profile_charts(cohort.detail, "各群组", profiles, "户均负荷(kW)", note)
     if shapes := _type_shapes(cohort):
         profiles = {kind.title: shape for kind, shape in shapes.items()}

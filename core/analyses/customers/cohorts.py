@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.analyses.customers.features import Detail, Feature, Usage, measure_usage, ratio
+from core.analyses.customers.features import Detail, Feature, Usage, measure_usage
 from core.analyses.customers.grouping import Grouping, find_groups, main_labels, usable_features, z_scores
 from core.analyses.customers.load_types import load_types
 from core.analyses.customers.params import CustomerParams
 from core.arrays import Array, Floats, Ints
 from core.measures.customer_load import load_curves
+from core.measures.loading import ratio
 from core.progress import Progress
 from core.tables import Tables
 

@@ -16,7 +16,9 @@ from core.arrays import Bools, Floats
 from core.charts import Chart, Series, Style, XYChart
 from core.curves import Curves
 from core.keys import Key
-from core.measures.customer_load import load_curves, load_kw, slot_hours
+from core.measures.clocks import slot_hours
+from core.measures.customer_load import load_curves, load_kw
+from core.measures.words import bare
 from core.problems import refusal
 from core.result import Figure, Result
 from core.table import Table
@@ -130,4 +132,4 @@ def _where(table: Table, holds: Bools) -> Table:
 
 def _largest_first(members: Table, column: str) -> Table:
     ordered = members.take(np.argsort(-members[column], kind="stable"))
-    return replace(ordered, name="用户", note=f"按{column.partition('(')[0]}从大到小排列。")
+    return replace(ordered, name="用户", note=f"按{bare(column)}从大到小排列。")

@@ -1,22 +1,22 @@
 """Each customer's features and typical load, from one block of curves at a time."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
-from typing import Self
 
 import numpy as np
 
+from core.algorithms.parallel_arrays import ParallelArrays
 from core.algorithms.spikes import smooth_spikes
 from core.analyses.customers.params import CustomerParams
 from core.analyses.customers.periods import DAY_MINUTES, minutes_in
-from core.arrays import Array, Bools, Floats, Ints, Texts
+from core.arrays import Bools, Floats, Ints, Texts
 from core.curves import DAY_S, Clock, Curves
-from core.measures.clocks import HOUR_S
-from core.measures.customer_load import load_kw, slot_hours
+from core.measures.clocks import HOUR_S, slot_hours, weekends
+from core.measures.customer_load import load_kw
+from core.measures.loading import ratio
 from core.progress import Tick
 
-SATURDAY = 5
 # A day's mean stands for the day only if it rests on this share of its readings.
 WHOLE_DAY = 0.8
 _ROUNDING_DAYS = 1e-4
@@ -55,7 +55,7 @@ class Detail(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Usage:
+class Usage(ParallelArrays):
     """A row per customer. NaN is a value that the readings do not give."""
 
     ids: Texts
@@ -70,13 +70,6 @@ class Usage:
     enough: Bools
     spikes: Ints
     negatives: Ints
-
-    def take(self, rows: Array) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     def covers(self, days: float) -> Bools:
         return self.enough & (self.days + _ROUNDING_DAYS >= days)
@@ -146,11 +139,6 @@ class Meter:
         )
 
 
-def ratio(part: Array, whole: Array) -> Floats:
-    """NaN where the whole is zero or missing."""
-    return part / np.where(whole > 0, whole, np.nan)
-
-
 def _slot_shares(clock: Clock, params: CustomerParams) -> Floats:
     """How much of each slot counts towards each feature, then towards each point of the profile."""
     shares = np.zeros((len(Feature), len(clock)))
@@ -158,7 +146,7 @@ def _slot_shares(clock: Clock, params: CustomerParams) -> Floats:
     detail = Detail.of(clock)
     if detail is Detail.MONTHS:
         return shares
-    weekend = clock.weekdays >= SATURDAY
+    weekend = weekends(clock)
     shares[Feature.WEEKDAY], shares[Feature.WEEKEND] = ~weekend, weekend
     if detail is Detail.DAYS:
         return np.vstack([shares, np.arange(7)[:, None] == clock.weekdays])

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from core import columns, keys
+from core.algorithms.parallel_arrays import stacked
 from core.analyses.customers.cohorts import ATYPICAL, TOO_FEW, TOO_LITTLE_DATA, ZERO, Cohort, means_by
 from core.analyses.customers.descriptions import describe_group, oddities, prevailing_type
-from core.analyses.customers.features import Feature, ratio
+from core.analyses.customers.features import Feature
 from core.analyses.customers.load_types import LoadType, short_advice
 from core.analyses.customers.low_voltage import LOW, NOT_LOW, VoltageStates
 from core.arrays import Array, Ints
 from core.charts import Tone
+from core.measures.loading import ratio
 from core.table import Column, Fold, Table, columns_of
 
 CUSTOMER_SHEET = "客户分群"
@@ -46,8 +48,7 @@ _TONES = {GROUP: _GROUP_TONES, LOW_VOLTAGE: {"是": Tone.BAD}}
 
 
 def customer_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
-    parts = [_customers(cohort, voltages) for cohort in cohorts]
-    data = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    data = stacked([_customers(cohort, voltages) for cohort in cohorts])
     decimals = {**_KW_DECIMALS, ENERGY: 1, DAYS: 1}
     # The values are plain already, and `columns_of` would look at each of 300,000 again.
     made = (Column(name, values, decimals.get(name, 0), _TONES.get(name, {})) for name, values in data.items())
@@ -91,8 +92,7 @@ def zero_table(customers: Table) -> Table:
 
 
 def group_table(cohorts: Sequence[Cohort], voltages: VoltageStates) -> Table:
-    parts = [_groups(cohort, voltages[cohort.detail]) for cohort in cohorts]
-    data = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    data = stacked([_groups(cohort, voltages[cohort.detail]) for cohort in cohorts])
     note = "各项特征是群内用户的平均值，电量占比按日均电量计算。"
     fold = Fold(_FOLDED, "显示全部小群组") if data[_FOLDED].any() else None
     return Table(GROUP_SHEET, _totals_columns(data), GROUP_KEY, (DATA, GROUP), note, fold)

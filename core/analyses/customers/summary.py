@@ -12,6 +12,7 @@ from core.analyses.customers.load_types import PAPER_TYPES, LoadType
 from core.analyses.customers.params import CustomerParams
 from core.arrays import Texts
 from core.charts import Tone
+from core.measures.words import first_few
 from core.problems import Problem, Severity
 from core.result import Figure
 from core.table import Table
@@ -124,4 +125,4 @@ def _count(cohorts: Sequence[Cohort], name: str) -> int:
 
 
 def _some(ids: Texts) -> str:
-    return f"用户 {'、'.join(ids[:_EXAMPLES])}{' 等' if len(ids) > _EXAMPLES else ''}"
+    return f"用户 {first_few(ids, _EXAMPLES)}"

@@ -10,6 +10,7 @@ from core import columns as c
 from core.analyses.loss.params import LossParams
 from core.arrays import Bools, Floats, Ints, Texts
 from core.measures.loss import Balance, Verdict, balance_of, numbers, rate_pct, verdicts
+from core.measures.words import first_few
 from core.problems import Problem, Severity, refusal
 from core.tables import Tables
 
@@ -115,7 +116,7 @@ def reading_problems(assessment: Assessment, tables: Tables) -> Iterator[Problem
 
 
 def named(ids: Texts) -> str:
-    return f"台区 {'、'.join(ids[:_IDS_NAMED])}{' 等' if len(ids) > _IDS_NAMED else ''}"
+    return f"台区 {first_few(ids, _IDS_NAMED)}"
 
 
 def _reasons(balance: Balance, rows: Ints, recorded_pct: Floats) -> Texts:

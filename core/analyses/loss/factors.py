@@ -13,6 +13,7 @@ from core.analyses.loss.params import LossParams
 from core.arrays import Floats
 from core.measures.loss import numbers
 from core.measures.voltages import Band
+from core.measures.words import bare
 from core.problems import Problem, Severity
 
 MOST_FACTORS = 40
@@ -44,7 +45,7 @@ def gather_factors(assessment: Assessment, params: LossParams) -> Factors:
 
     values, by_row, labels = {}, {}, {}
     for column in dict.fromkeys((*n.PAPER_COLUMNS, *others)):
-        name, is_energy = n.factor_name(column), "电量" in column and "占比" not in column
+        name, is_energy = bare(column), "电量" in column and "占比" not in column
         given = energies.get(column, numbers(loss, column))
         rows = _plausible(name, given) / (days if is_energy else 1)
         mean = assessment.mean(rows)
@@ -92,7 +93,7 @@ def _days_per_row(assessment: Assessment, params: LossParams) -> tuple[Floats | 
     if balance.periods is not None and (np.diff(np.unique(balance.periods)) < np.timedelta64(28, "D")).any():
         return 1.0, []
     for column, limit_kwh in _MONTHLY_KWH_PER.items():
-        each_kwh = assessment.mean(balance.supply_kwh) / _plausible(n.factor_name(column), assessment.given(column))
+        each_kwh = assessment.mean(balance.supply_kwh) / _plausible(bare(column), assessment.given(column))
         if np.isfinite(each_kwh).any():
             days, period = (_DAYS_A_MONTH, "月") if np.nanmedian(each_kwh) > limit_kwh else (1.0, "日")
             message = f"表中看不出每行是几天的电量，按电量大小判断为{period}电量"

@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 
 from core import columns as c
+from core.measures.words import bare
 
 TITLE = "台区线损分析"
 MODEL_KIND = "loss"
@@ -34,11 +35,6 @@ class Nature(StrEnum):
     BOTH = "不明损耗+技术"
 
 
-def factor_name(column: str) -> str:
-    """A factor goes by its column's name without the unit."""
-    return re.sub(r"\s*[(（][^()（）]*[)）]$", "", column.strip()) or column
-
-
 def gives_away_loss(name: str) -> bool:
     """With 供电量 known, any of these is the answer in disguise, and a model that saw it would excuse theft."""
     return bool(re.search("损|售电|售出|供出|用电量|用户电量|抄见|结算电量|异常电量|追补|窃电|loss|sale", name, re.I))
@@ -49,9 +45,7 @@ PAPER_COLUMNS = (
     c.PV_GENERATED_KWH, c.SUPPLY_KWH, c.SALES_KWH, c.HEAD_VOLTAGE_V, c.END_VOLTAGE_V, c.MASTER_POWER_FACTOR,
     c.IMBALANCE_PCT,
 )  # fmt: skip
-PAPER_FACTORS = tuple(map(factor_name, PAPER_COLUMNS))
+PAPER_FACTORS = tuple(map(bare, PAPER_COLUMNS))
 LENGTH, RADIUS, CUSTOMERS, PV_CUSTOMERS, FORWARD, REVERSE, PV_GENERATED = PAPER_FACTORS[:7]
 SUPPLY, SALES, HEAD_VOLTAGE, END_VOLTAGE, POWER_FACTOR, IMBALANCE = PAPER_FACTORS[7:]
-CAPACITY, TRUNK, DROP, FED_IN, LOADING = map(
-    factor_name, (c.CAPACITY_KVA, c.TRUNK_MM2, c.VOLTAGE_DROP_V, c.PV_FED_IN_KWH, c.LOADING_PCT)
-)
+CAPACITY, TRUNK, DROP, FED_IN = map(bare, (c.CAPACITY_KVA, c.TRUNK_MM2, c.VOLTAGE_DROP_V, c.PV_FED_IN_KWH))

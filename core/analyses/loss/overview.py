@@ -14,6 +14,7 @@ from core.analyses.loss.sheets import YES
 from core.arrays import Floats
 from core.charts import BarChart, Bars, Chart, Series, Style, Tone, XYChart
 from core.measures.loss import Balance, Verdict, rate_pct
+from core.measures.words import bare
 from core.result import Figure
 from core.table import Table
 
@@ -101,7 +102,7 @@ def area_charts(areas: Table) -> Iterator[Chart]:
             headline=True,
             categories=area_labels(worst),
             value_label=column,
-            bars=(Bars(n.factor_name(column), worst[column], Tone.BAD if has_excess else None),),
+            bars=(Bars(bare(column), worst[column], Tone.BAD if has_excess else None),),
             horizontal=True,
             keys=area_keys(worst),
         )

@@ -5,7 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from core.analyses.loss.names import factor_name, gives_away_loss
+from core.analyses.loss.names import gives_away_loss
+from core.measures.words import bare
 from core.params import Params, Setting
 from core.tables import Tables
 
@@ -31,7 +32,7 @@ def _advanced(label: str, help: str = "", unit: str = "") -> Setting:
 
 def _numeric_columns(tables: Tables) -> list[str]:
     frames = [frame for frame in (tables.loss, tables.ledger) if frame is not None]
-    names = (factor_name(str(column)) for frame in frames for column in frame.select_dtypes("number"))
+    names = (bare(str(column)) for frame in frames for column in frame.select_dtypes("number"))
     return [name for name in dict.fromkeys(names) if not gives_away_loss(name)]
 
 
@@ -124,7 +125,7 @@ class LossParams(Params):
     def _only_honest_factors(cls, factors: tuple[str, ...]) -> tuple[str, ...]:
         if banned := [name for name in factors if gives_away_loss(name)]:
             raise ValueError(f"{'、'.join(banned)}不能作为影响因子，否则窃电也会被算成合理损耗")
-        return tuple(dict.fromkeys(map(factor_name, factors)))
+        return tuple(dict.fromkeys(map(bare, factors)))
 
 
 class ClusteringTrial(Params):

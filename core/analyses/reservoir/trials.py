@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.algorithms.reservoir.limits import months_of
-from core.algorithms.reservoir.optimum import optimise
-from core.algorithms.reservoir.plant import Plant, operate, worth_kwh
+from core.algorithms.reservoir.optimum import optimise, path_worth_kwh
+from core.algorithms.reservoir.plant import Plant
 from core.algorithms.reservoir.simulation import simulate
 from core.analyses.reservoir.inputs.site import Site
 from core.analyses.reservoir.params import ReservoirParams
@@ -63,7 +62,7 @@ def validate(site: Site, inflow_m3s: Floats, start_m3: float, params: ReservoirP
         paths = np.hstack([paths[:, :-1], _simulate_all(playbook, inflow_m3s[block], paths[:, -1], step.part(0.6, 1))])
     plant, penalty = site.plant, params.firm_penalty
     best = _best_worths(plant, inflow_m3s, paths, penalty, params.grid_states, progress.part(0.8, 1.0))
-    return (best - [_worth(plant, inflow_m3s, path, penalty) for path in paths]) / len(inflow_m3s)
+    return (best - [path_worth_kwh(plant, inflow_m3s, path, penalty) for path in paths]) / len(inflow_m3s)
 
 
 def try_out(
@@ -89,11 +88,7 @@ def _best_worths(
     worths = []
     for done, path in enumerate(paths_m3):
         tick = progress.part(done / len(paths_m3), (done + 1) / len(paths_m3))
-        worths.append(_worth(plant, inflow_m3s, optimise(plant, inflow_m3s, path, penalty, tick, states), penalty))
+        worths.append(
+            path_worth_kwh(plant, inflow_m3s, optimise(plant, inflow_m3s, path, penalty, tick, states), penalty)
+        )
     return np.array(worths)
-
-
-def _worth(plant: Plant, inflow_m3s: Floats, path_m3: Floats, penalty: float) -> float:
-    months = months_of(inflow_m3s)
-    output_kw = operate(plant, months, path_m3[:-1], path_m3[1:], inflow_m3s.ravel()).output_kw
-    return float(worth_kwh(plant, months, output_kw, penalty).sum())

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import columns as c
-from core.analyses.trend.names import bare
+from core.algorithms.parallel_arrays import stacked
 from core.analyses.trend.params import TrendParams
 from core.analyses.trend.rows import OBJECT, RELATIONS, TIER_NAMES, Picked, best_of, texts
 from core.analyses.trend.rule_tables import CORRELATION, TIER_TONES, listing, measures
 from core.analyses.trend.verdicts import Findings, Tier
 from core.arrays import Array, Ints
+from core.measures.words import bare
 from core.table import Table, columns_of
 from core.tables import Tables
 
@@ -87,8 +88,7 @@ def across_table(several: Sequence[Findings], params: TrendParams) -> Table:
 
 
 def objects_table(tables: Tables, all_findings: Sequence[Findings], params: TrendParams) -> Table:
-    parts = [_object_columns(findings) for findings in all_findings]
-    data = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    data = stacked([_object_columns(findings) for findings in all_findings])
     total = len(data["对象"])
     order = np.lexsort((-data["弱关联数"], -data["成规则的指标对数"]))[: params.most_rows]
     names = object_names(tables)

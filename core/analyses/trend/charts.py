@@ -7,10 +7,10 @@ import numpy as np
 
 from core.analyses.trend.across import link_counts, link_names, links_across, spread_of
 from core.analyses.trend.matrices import matrices_of
-from core.analyses.trend.names import bare
 from core.analyses.trend.rows import RELATIONS, TIER_NAMES, best_of
 from core.analyses.trend.verdicts import Findings, Judged, Tier
 from core.charts import BarChart, Bars, Chart, Edge, Network, Tone
+from core.measures.words import bare
 
 # Beyond these a picture is no longer read.
 _MOST_NODES, _MOST_EDGES, _MOST_BARS = 24, 40, 12
@@ -72,7 +72,13 @@ def _network(judged: Judged, *, headline: bool) -> Network:
     scope = f"各{judged.panel.level}合并" if len(judged.panel.ids) > 1 else judged.panel.ids[0]
     title = f"指标网络：{judged.panel.name}，{scope}"
     return Network(
-        title=title, page="指标网络", note=note, headline=headline, nodes=tuple(map(bare, nodes)), edges=edges
+        title=title,
+        page="指标网络",
+        note=note,
+        headline=headline,
+        nodes=tuple(map(bare, nodes)),
+        edges=edges,
+        kinds=tuple(dict.fromkeys(RELATIONS)),
     )
 
 

@@ -1,7 +1,6 @@
 """Mining a panel: every pair of every object is counted and tested, and then summed over the objects."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from core.algorithms.coincidence import Blocks, Design, excess_of, p_values, poo
 from core.algorithms.moves import DOWN, FLAT, UP
 from core.algorithms.pair_correlation import correlate_pairs
 from core.algorithms.pair_counts import CASES, FIRST_STATES, SECOND_STATES, count_pairs
+from core.algorithms.parallel_arrays import ParallelArrays
 from core.analyses.trend.names import INCREMENT_SUFFIX, related
 from core.analyses.trend.panels import Panel
 from core.analyses.trend.params import TrendParams
@@ -24,7 +24,7 @@ _PROPORTIONAL_R, _PROPORTIONAL_AGREEMENT, _PROPORTIONAL_LEAST_MOVES = 1 - 1e-6, 
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Evidence(ParallelArrays):
     """A row for each object and pair that share a step."""
 
     objects: Ints  # positions in the panel, or ALL_OBJECTS
@@ -38,13 +38,6 @@ class Evidence:
 
     def __len__(self) -> int:
         return len(self.pairs)
-
-    def take(self, rows: Array | slice) -> "Evidence":
-        return Evidence(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    @classmethod
-    def join(cls, parts: Sequence["Evidence"]) -> "Evidence":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +89,7 @@ def mine(panel: Panel, pairs: Pairs, params: TrendParams, progress: Progress) ->
         evidence = _with_levels(evidence, symbols, panel, pairs, params, part.part(0.8, 1.0))
         parts.append(replace(evidence, objects=evidence.objects + start))
         counters += symbols.cumulative.sum(axis=0)
-    each = Evidence.join(parts)
+    each = Evidence.joined(parts)
     pooled = _pool(each if several else each.take(slice(0)), len(pairs), pool, params)
     counted = {name: int(count) for name, count in zip(pairs.indicators, counters, strict=True) if count}
     return Mined(panel, pairs, each, pooled, counted)
@@ -153,7 +146,7 @@ def _pool(each: Evidence, pair_count: int, pool: Blocks | None, params: TrendPar
     """The sum over objects, stratified by object: each was compared only with its own cycle."""
     seen = np.flatnonzero(np.bincount(each.pairs, minlength=pair_count) > 1)
 
-    def total(values: Array) -> Floats:
+    def total(values: Array) -> Array:
         columns = values.reshape(len(values), np.prod(values.shape[1:], dtype=int)).T
         sums = np.array([np.bincount(each.pairs, np.nan_to_num(column), pair_count)[seen] for column in columns])
         return sums.T.reshape(len(seen), *values.shape[1:])

@@ -11,13 +11,10 @@ from core.analyses.trend.names import is_weather
 from core.analyses.trend.sources import loss_indicators
 from core.arrays import Array, Floats, Ints, Texts, Times
 from core.curves import DAY_S, Channel, Clock, Curves, Level
-from core.measures.clocks import on_clock, positions
+from core.measures.clocks import MONTH_S, first_months, on_clock, positions
 from core.measures.daily import Days, daily_rollups, rollup_names
 from core.measures.loss import balance_of, numbers, rate_pct
 from core.tables import Tables
-
-# Stands for every monthly clock, whatever its nominal step.
-MONTH_S = 28 * DAY_S
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +44,7 @@ class Feed:
         if self.by_day:
             return Days(clock).dates.astype("datetime64[s]")
         if self.step_s == MONTH_S:
-            # The middle of a nominal month lies in the real one, whichever end the clock marks.
-            middles = clock.starts + np.timedelta64(MONTH_S // 2 if clock.ends else 0, "s")
-            return middles.astype("datetime64[M]").astype("datetime64[s]")
+            return first_months(clock).astype("datetime64[s]")
         return clock.days.astype("datetime64[s]") if self.step_s >= DAY_S else clock.times
 
     @property

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 import numpy as np
 
@@ -11,11 +10,11 @@ from core import columns as c
 from core.analyses.trend.params import TrendParams
 from core.arrays import Bools
 from core.measures import daily
+from core.measures.words import bare, first_few
 from core.problems import refusal
 
 INCREMENT_SUFFIX = "每段增量"
 
-_UNIT = re.compile(r"\s*\([^()]*\)$")
 _PHASE = re.compile(r"[ABC]相")
 _CUMULATIVE = re.compile("示值|累计|表码|止度")
 _WEATHER = re.compile("气温|湿度|降雨|雨量|降水|风速|风力|光照|辐照|辐射|日照|气压|^(环境|室外|平均|最高|最低)?温度")
@@ -40,12 +39,6 @@ _FAMILIES = (
     (c.IMBALANCE_PCT, daily.CURRENT_IMBALANCE_PCT, daily.VOLTAGE_IMBALANCE_PCT, c.NEUTRAL_CURRENT_A),
     (c.TEMPERATURE_C, daily.HIGHEST_TEMPERATURE_C, "最高温度", "最低温度", "平均温度", "最高气温", "最低气温"),
 )
-
-
-@cache
-def bare(name: str) -> str:
-    """Without its unit, for sentences."""
-    return _UNIT.sub("", name) or name
 
 
 def increment_name(counter: str) -> str:
@@ -100,8 +93,7 @@ def _matches(typed: str, known: Sequence[str]) -> list[str]:
         return [typed]
     if found := [name for name in known if _plain(typed) in (_plain(name), _plain(bare(name)))]:
         return found
-    listed = "、".join(known[:_LISTED_NAMES]) + ("等" if len(known) > _LISTED_NAMES else "")
-    raise refusal(f"数据中没有名为“{typed}”的指标", f"现有的指标：{listed}")
+    raise refusal(f"数据中没有名为“{typed}”的指标", f"现有的指标：{first_few(known, _LISTED_NAMES)}")
 
 
 def _plain(name: str) -> str:

@@ -4,7 +4,6 @@ import numpy as np
 
 from core.algorithms.pair_counts import CASES
 from core.analyses.trend.across import link_names
-from core.analyses.trend.names import bare
 from core.analyses.trend.panels import Panel
 from core.analyses.trend.params import TrendParams
 from core.analyses.trend.rows import PAIR, RELATIONS, STATE_NAMES, TIER_NAMES, Picked, best_of, texts
@@ -12,6 +11,7 @@ from core.analyses.trend.rule_tables import CORRELATION, TIER_TONES, measures
 from core.analyses.trend.symbols import symbolise
 from core.analyses.trend.verdicts import Findings, Judged, Tier
 from core.charts import Matrix, Series, Style, XYChart
+from core.measures.words import bare
 from core.progress import Progress
 from core.result import Figure, Result
 from core.table import Table, columns_of

@@ -10,9 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from core.analyses.trend.feeds import MONTH_S, Feed
+from core.analyses.trend.feeds import Feed
 from core.arrays import Bools, Floats, Ints, Texts
 from core.curves import DAY_S, Clock, Level
+from core.measures.clocks import MONTH_S
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,13 @@ import numpy as np
 
 from core.analyses.trend.evidence import Pairs, pairs_of
 from core.analyses.trend.feeds import Feed, feeds_of
-from core.analyses.trend.names import bare, with_full_names
+from core.analyses.trend.names import with_full_names
 from core.analyses.trend.panels import Panel, panels_of, step_text
 from core.analyses.trend.params import TrendParams
 from core.analyses.trend.sources import indicator_names
 from core.analyses.trend.symbols import indicators_of
 from core.curves import DAY_S, Level
+from core.measures.words import bare, first_few
 from core.problems import Problem, Severity, refusal
 from core.progress import Progress
 from core.tables import Tables
@@ -106,4 +107,4 @@ def _alignments(panel: Panel) -> Iterator[Problem]:
 
 
 def _listed(feed: Feed) -> str:
-    return "、".join(map(bare, feed.channels[:_NAMED])) + ("等" if len(feed.channels) > _NAMED else "")
+    return first_few(map(bare, feed.channels), _NAMED)

@@ -1,6 +1,6 @@
 """Rules picked from the verdicts, and how they read: as columns, as sentences, and why they failed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +8,12 @@ import numpy as np
 
 from core.algorithms.pair_counts import FIRST_STATES, SECOND_STATES, Scores
 from core.analyses.trend.evidence import ALL_OBJECTS
-from core.analyses.trend.names import bare
 from core.analyses.trend.panels import Panel
 from core.analyses.trend.params import TrendParams
 from core.analyses.trend.verdicts import Judged, thresholds_of
 from core.arrays import Array, Floats, Ints, Texts
 from core.keys import Key
+from core.measures.words import bare
 
 PAIR = "trend-pair"  # panel, object, indicator, indicator
 OBJECT = "trend-object"  # panel, object
@@ -146,12 +146,6 @@ def strongest(groups: Sequence[Picked], most: int) -> list[Picked]:
     kept[np.argsort(-np.concatenate(merits), kind="stable")[:most]] = True
     masks = np.split(kept, np.cumsum([len(group) for group in groups])[:-1])
     return [group.take(mask) for group, mask in zip(groups, masks, strict=True)]
-
-
-def stacked(groups: Sequence[Picked], describe: Callable[[Picked], dict[str, Array]]) -> dict[str, Array]:
-    """The groups' columns, one group under another."""
-    parts = [describe(group) for group in groups]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def texts(values: Sequence[str]) -> Texts:

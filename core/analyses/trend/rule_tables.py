@@ -4,18 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from core.algorithms.parallel_arrays import stacked
 from core.analyses.trend.params import TrendParams
-from core.analyses.trend.rows import (
-    PAIR,
-    RELATIONS,
-    STATE_NAMES,
-    TIER_NAMES,
-    Picked,
-    best_of,
-    stacked,
-    strongest,
-    texts,
-)
+from core.analyses.trend.rows import PAIR, RELATIONS, STATE_NAMES, TIER_NAMES, Picked, best_of, strongest, texts
 from core.analyses.trend.verdicts import Judged, Tier
 from core.arrays import Array, Bools
 from core.charts import Tone
@@ -127,7 +118,7 @@ def listing(
         return describe(picked) | {"同族指标": related, "数据": source, _FOLDED: judged.folded[picked.rows]}
 
     total = sum(map(len, groups))
-    data = stacked(strongest(groups, most), with_source)
+    data = stacked([with_source(group) for group in strongest(groups, most)])
     if total > most:
         note += f"共 {total:,} 行，只列出最强的 {most:,} 行。"
     unneeded = () if data["同族指标"].any() else ("同族指标",)

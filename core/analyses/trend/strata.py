@@ -3,11 +3,10 @@
 import numpy as np
 
 from core.algorithms.coincidence import Design
-from core.analyses.trend.feeds import MONTH_S
 from core.arrays import Ints
 from core.curves import DAY_S, Clock
+from core.measures.clocks import MONTH_S, weekends
 
-_SATURDAY = 5
 _FINEST_SLOT_S = 60
 _COARSE_STEPS, _COARSE_LEAST_S = 4, 3600
 _LEAST_DAY_BLOCKS, _SHORT_BLOCKS, _MOST_BLOCKS = 4, 8, 32
@@ -34,7 +33,7 @@ def _rungs(clock: Clock) -> tuple[list[Ints], int]:
         return [clock.weekdays, one], 1
     slots = clock.second_of_day // max(clock.step_s, _FINEST_SLOT_S)
     periods = clock.second_of_day // max(_COARSE_STEPS * clock.step_s, _COARSE_LEAST_S)
-    return [clock.weekdays * DAY_S + slots, (clock.weekdays >= _SATURDAY) * DAY_S + slots, slots, periods, one], 4
+    return [clock.weekdays * DAY_S + slots, weekends(clock) * DAY_S + slots, slots, periods, one], 4
 
 
 def _block_edges(clock: Clock) -> Ints:

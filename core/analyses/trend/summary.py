@@ -7,12 +7,13 @@ import numpy as np
 
 from core import columns as c
 from core.analyses.trend.across import link_names, links_across, spread_of
-from core.analyses.trend.feeds import MONTH_S
-from core.analyses.trend.names import bare, theme
+from core.analyses.trend.names import theme
 from core.analyses.trend.params import TrendParams
 from core.analyses.trend.rows import THRESHOLD_NAMES, TIER_NAMES, Picked, best_of
 from core.analyses.trend.rule_tables import nearest_misses
 from core.analyses.trend.verdicts import Findings, Judged, Tier, thresholds_of
+from core.measures.clocks import MONTH_S
+from core.measures.words import bare, first_few
 from core.result import Figure
 
 _LINKS_WEIGHED, _LEADING_LINKS, _FURTHER_LINKS = 200, 5, 2
@@ -48,7 +49,7 @@ def sentences_of(all_findings: Sequence[Findings], params: TrendParams) -> Itera
         yield _extent(findings) + _outcome(each, params) + why + lead
         yield from _across(findings, most) if len(findings.pooled.evidence) else _within(each, most)
     if counters := list(dict.fromkeys(name for findings in all_findings for name in findings.each.counters)):
-        named = "、".join(map(bare, counters[:_NAMED])) + ("等" if len(counters) > _NAMED else "")
+        named = first_few(map(bare, counters), _NAMED)
         # Loading already turns a meter's readings into energy per interval.
         offered = params.increments or set(counters) <= {c.FORWARD_READING, c.REVERSE_READING}
         hint = "" if offered else "要看它与功率等的同向变化，请打开参数“加入累计量的每段增量”。"

@@ -1,6 +1,6 @@
 """From evidence to verdicts: the four thresholds, the chance test, and the second tier of weak links."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 from core.algorithms.discoveries import discovery_cutoff
 from core.algorithms.moves import FLAT
 from core.algorithms.pair_counts import CASES, FIRST_STATES, Scores, Thresholds
+from core.algorithms.parallel_arrays import ParallelArrays
 from core.analyses.trend.evidence import Evidence, Mined, Pairs
 from core.analyses.trend.panels import Panel
 from core.analyses.trend.params import TrendParams
@@ -28,7 +29,7 @@ class Tier(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class Verdicts(ParallelArrays):
     """For each row of the evidence. A rule is one of 5 cases in one of 2 directions, numbered 2 x case + direction."""
 
     rules: Bools  # rows x 10
@@ -92,8 +93,7 @@ def judge(mined: Mined, params: TrendParams, progress: Progress, cutoffs: Floats
             progress.check()
             rows = evidence.take(slice(start, start + _ROWS_AT_ONCE))
             parts.append(_verdicts(rows, mined.pairs, limits, params))
-        joined = (np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Verdicts))
-        judged.append(Judged(mined.panel, mined.pairs, evidence, Verdicts(*joined), limits, folds, mined.counters))
+        judged.append(Judged(mined.panel, mined.pairs, evidence, Verdicts.joined(parts), limits, folds, mined.counters))
     return Findings(*judged)
 
 
