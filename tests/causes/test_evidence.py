@@ -92,9 +92,9 @@ def test_the_larger_of_two_defects_is_the_main_one():
 
 
 def test_the_volts_are_accounted_for():
-    case = circuit(source_v=215, radius_m=700)
+    case = circuit(source_v=224, radius_m=520)
     drops = diagnosis(case).drops
-    assert drops.source_v == pytest.approx(215, abs=0.2)
+    assert drops.source_v == pytest.approx(224, abs=0.2)
     assert drops.line_v == pytest.approx((case.outlet_v - case.customer_v)[case.customer_v < 198].mean(), abs=0.01)
     assert drops.source_v - drops.transformer_v - drops.line_v == pytest.approx(drops.low_v)
     assert drops.line_imbalance_v == pytest.approx(0, abs=0.1)

@@ -65,6 +65,18 @@ def test_every_defect_gets_its_numbers_cheapest_first():
     assert "供电半径 900 m（限值 500 m）" in only_row(result, "低电压台区")["成因证据"]
 
 
+@pytest.mark.parametrize(("held_v", "shed"), [(197, "21 kVA 负荷（高峰的 23%）"), (178, "35 kVA 负荷（高峰的 39%）")])
+def test_load_is_shed_for_the_transformer_or_the_voltage_whichever_needs_more(held_v, shed):
+    # 88 kVA on 100 is 23 % above the planned 68. From a 229 V source, 178 V lacks 20 of its 51 V of drop.
+    result = analyse(transformer(227.0, kva=88.5), customers(series((72, [held_v] * 8), base=205.0)), ledger=ledger())
+    assert shed in remedies(result)["分割台区"]
+
+
+def test_a_measure_just_past_its_limit_does_not_read_as_equal():
+    result = analyse(transformer(231.0, factor=0.8997), customers(END), ledger=ledger())
+    assert "功率因数 0.8997（限值 0.9）" in only_row(result, "低电压台区")["成因证据"]
+
+
 def test_lacking_data_gives_no_cause_and_says_what_is_missing():
     result = analyse(customers(series((72, [192] * 8), base=229.0)))
     row = only_row(result, "低电压台区")

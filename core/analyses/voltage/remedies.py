@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analyses.voltage.areas import UNASSIGNED
 from core.analyses.voltage.causes.norms import Norms
-from core.analyses.voltage.diagnosis import Cause, Diagnosis
+from core.analyses.voltage.diagnosis import Cause, Diagnosis, Drops
 from core.analyses.voltage.monitor import Survey
 from core.analyses.voltage.standing import by_area, most_by_area
 from core.analyses.voltage.status import Status
@@ -20,6 +20,8 @@ TRANSFORMER_KVA = (30, 50, 80, 100, 125, 160, 200, 250, 315, 400, 500, 630, 800,
 CONDUCTOR_MM2 = (35, 50, 70, 95, 120, 150, 185, 240)
 # A new transformer is loaded to this share of the 重载 limit at today's peak, which leaves room to grow.
 PLANNED_SHARE = 0.85
+# A split halves a 台区. What is still lacking after that is not the load's doing.
+MOST_SHED_FOR_VOLTAGE = 0.5
 # A line has a 10 kV problem when at least so many of its 台区, and this share of them, have a low source.
 WEAK_FEEDER_AREAS, WEAK_FEEDER_SHARE = 3, 0.3
 
@@ -48,7 +50,7 @@ def plan_remedies(status: Status, diagnoses: Mapping[int, Diagnosis], norms: Nor
         held_v = float(meters.low.held_v[status.low.held_meter[row]])
         found = [
             *_at_source(survey, diagnosis, held_v, float(highest_v[row]), weak.get(survey.areas.feeders[row], 0)),
-            *_on_grid(survey, row, diagnosis, norms),
+            *_on_grid(survey, row, diagnosis, norms, held_v),
         ]
         if diagnosis.main is None or not found:
             found.append(Remedy(SURVEY, _what_to_survey(diagnosis)))
@@ -148,14 +150,14 @@ def _at_source(
     elif causes and isnan(highest_v):
         yield Remedy(SURVEY, f"实测出口的最高电压，不高于 {limits.high_v / (1 + TAP_STEP):.1f} V 时可上调 1 档", causes)
     elif causes and not taps:
-        text = f"最高电压已达 {highest_v:.1f} V，不宜调档；改用有载调压配变或加装调压器"
+        text = f"最高电压已达 {highest_v:.1f} V，不宜调档，应改用有载调压配变或加装调压器"
         yield Remedy(REGULATOR, text, causes, finding.gain_v)
     elif causes and taps < needed and finding.measured + tap_gain_v < finding.limit:
-        text = f"调档后空载电压仍只有约 {finding.measured + tap_gain_v:.0f} V；核查 10 kV 侧电压，或加装调压器"
+        text = f"调档后空载电压仍只有约 {finding.measured + tap_gain_v:.0f} V，应核查 10 kV 侧电压或加装调压器"
         yield Remedy(REGULATOR, text, causes, finding.gain_v)
 
 
-def _on_grid(survey: Survey, row: int, diagnosis: Diagnosis, norms: Norms) -> Iterator[Remedy]:
+def _on_grid(survey: Survey, row: int, diagnosis: Diagnosis, norms: Norms, held_v: float) -> Iterator[Remedy]:
     limits, loads, plate = survey.limits, survey.loads, survey.areas.nameplate(row)
 
     def remedy(kind: str, text: str, cause: Cause) -> Remedy:
@@ -180,11 +182,18 @@ def _on_grid(survey: Survey, row: int, diagnosis: Diagnosis, norms: Norms) -> It
         text = f"在负荷中心新增配变，把供电半径由 {plate.radius_m:.0f} m 缩至约 {round(norms.radius_m, -1):.0f} m"
         yield remedy(SPLIT, text, Cause.RADIUS)
     elif diagnosis.main is Cause.OVERLOAD:
-        kept = PLANNED_SHARE * limits.heavy_pct / 100 * plate.capacity_kva / loads.sustained_kva[row]
-        if kept < 1:
-            text = f"把约 {ceil((1 - kept) * loads.sustained_kva[row])} kVA 负荷切改到相邻或新增的台区"
-            gain_v = (1 - kept) * (diagnosis.drops.source_v - diagnosis.drops.low_v)
-            yield Remedy(SPLIT, text, (Cause.OVERLOAD,), gain_v)
+        yield from _shedding(survey, row, diagnosis.drops, held_v)
+
+
+def _shedding(survey: Survey, row: int, drops: Drops, held_v: float) -> Iterator[Remedy]:
+    """Enough to relieve the transformer, and to bring the lowest sustained voltage back to its limit."""
+    limits, peak_kva = survey.limits, survey.loads.sustained_kva[row]
+    for_loading = 1 - PLANNED_SHARE * limits.heavy_pct / 100 * survey.areas.nameplate(row).capacity_kva / peak_kva
+    for_voltage = (limits.low_v - held_v) / (drops.source_v - held_v) if drops.source_v > held_v else 0.0
+    share = max(for_loading, min(for_voltage, MOST_SHED_FOR_VOLTAGE))
+    if share > 0:
+        text = f"把约 {ceil(share * peak_kva)} kVA 负荷（高峰的 {share:.0%}）切改到相邻或新增的台区"
+        yield Remedy(SPLIT, text, (Cause.OVERLOAD,), share * (drops.source_v - drops.low_v))
 
 
 def _rewiring(trunk_mm2: float, sound_mm2: float) -> str:

@@ -145,7 +145,7 @@ def _source_v(case: Case, times: Ints, angle: Floats, fitted: Ints) -> Floats:
 
 
 def _three_phase_line_v(case: Case, times: Ints) -> float:
-    """The mean line drop of each phase's worst customer, in which the neutral's shift cancels. NaN without all three."""
+    """The mean line drop of each phase's worst customer, in which the neutral's shift cancels, or NaN."""
     drops_v = mean_of_known(case.outlet_v[:, times].mean(axis=0) - case.customer_v[:, times])
     return float(np.mean([np.fmax.reduce(drops_v[case.customer_phases == phase], initial=nan) for phase in range(3)]))
 

@@ -19,6 +19,8 @@ from core.progress import Progress, Tick
 EVIDENCE_WEIGHT = 0.25
 EVIDENCE_FLOOR = 0.01
 LEAST_CONFIDENCE = 0.35
+# The ledger may be wrong and the grid unlike any simulated one, so no cause is called certain.
+MOST_CONFIDENCE = 0.99
 _UNWATCHED = Progress()
 
 
@@ -54,7 +56,7 @@ def verdict(evidence: Evidence, chances: Floats) -> Diagnosis:
             measured=float(evidence.measured[index]),
             limit=float(evidence.limit[index]),
             gain_v=float(evidence.gains_v[index]),
-            probability=float(chances[index]),
+            probability=min(float(chances[index]), MOST_CONFIDENCE),
         )
         for index, cause in enumerate(Cause)
     }

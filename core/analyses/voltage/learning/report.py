@@ -84,7 +84,7 @@ def loss_chart(trained: Trained) -> XYChart:
 
 
 def judges_chart(judges: Table) -> BarChart:
-    return _score_bars("留出台区上的得分", judges, page=JUDGES, headline=True)
+    return _score_bars("留出台区上的得分", judges, headline=True)
 
 
 def confusion_matrices(marks: Mapping[str, Marks]) -> Iterator[Matrix]:
@@ -112,11 +112,11 @@ def experiment_table(title: str, trials: Sequence[Trial]) -> Table:
         **_mean_measures([trial.scores for trial in trials]),
         "最低准确率(%)": accuracies.min(axis=1),
         "最高准确率(%)": accuracies.max(axis=1),
-        EPOCH: np.array([np.mean([len(run.losses) for run in trial.runs]) for trial in trials]),
         "训练用时(秒)": np.array([np.mean([run.seconds for run in trial.runs]) for trial in trials]),
     }
     note = (
-        f"各模型只用这批标注从头训练 {accuracies.shape[1]} 次取平均，不借助物理证据，所以通常不如微调的模型。"
+        f"各模型只用这批标注从头训练 {len(trials[0].runs[0].losses)} 轮，重复 {accuracies.shape[1]} 次取平均；"
+        "不借助物理证据，所以通常不如微调的模型。"
         "最低到最高准确率的范围互相重叠时，说明不了谁更好。"
     )
     return sheet(title, data, note, key=None)
@@ -124,14 +124,15 @@ def experiment_table(title: str, trials: Sequence[Trial]) -> Table:
 
 def experiment_charts(table: Table, trials: Sequence[Trial]) -> tuple[BarChart, XYChart]:
     curves: list[Floats] = [trial.runs[0].losses[:, 1] for trial in trials]
+    page = f"{table.name}图"
     losses = XYChart(
         title="验证损失（第一次训练）",
-        page=table.name,
+        page=page,
         x_label=EPOCH,
         y_label=VALIDATION_LOSS,
         series=tuple(Series(t.name, np.arange(1, len(y) + 1), y) for t, y in zip(trials, curves, strict=True)),
     )
-    return _score_bars(table.name, table, page=table.name), losses
+    return _score_bars(table.name, table, page=page), losses
 
 
 def _mean_measures(repeats: Sequence[Sequence[Scores]]) -> dict[str, Array]:
@@ -141,7 +142,7 @@ def _mean_measures(repeats: Sequence[Sequence[Scores]]) -> dict[str, Array]:
     }
 
 
-def _score_bars(title: str, table: Table, *, page: str, headline: bool = False) -> BarChart:
+def _score_bars(title: str, table: Table, *, page: str = "", headline: bool = False) -> BarChart:
     return BarChart(
         title=title,
         page=page,

@@ -81,10 +81,14 @@ def mark(lessons: Lessons, rows: Ints, model: Model | None, method: Method, prog
 
 
 def experiments_of(params: TrainParams) -> dict[str, dict[str, Settings]]:
-    """The variants of each requested experiment. None sees the evidence, which would hide their differences."""
+    """The variants of each requested experiment.
+
+    None sees the evidence, which would hide their differences. None stops early: with a handful of validation
+    examples, the slow starters were stopped before they had learnt anything.
+    """
 
     def variant(**changes: object) -> Settings:
-        return replace(params.model_copy(update=changes).settings(), hint_share=0.0)
+        return replace(params.model_copy(update=changes).settings(), hint_share=0.0, patience=0)
 
     experiments = {}
     if params.ablation:

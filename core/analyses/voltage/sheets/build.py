@@ -63,7 +63,3 @@ def texts(values: Iterable[str]) -> Array:
 def ranked(rows: Ints, *scores: Array) -> Ints:
     """The rows by falling score; later scores break ties."""
     return rows[np.lexsort([-np.nan_to_num(score[rows]) for score in reversed(scores)])]
-
-
-def rows_where(table: Table, column: str, value: str) -> Table:
-    return table.take(np.flatnonzero(table[column] == value))

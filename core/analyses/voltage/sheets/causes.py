@@ -119,10 +119,12 @@ def _who(status: Status, rows: Array) -> dict[str, Array]:
 def _against_limit(cause: Cause, finding: Finding) -> str:
     name, unit, decimals = MEASURES[cause]
     unit = f" {unit}" if unit not in ("", "%") else unit
+    # A value just past its limit must not read as equal to it.
+    decimals += bool(finding.holds) and round(finding.measured, decimals) == finding.limit
     within = "" if finding.holds else "，未越限"
     return f"{name} {finding.measured:.{decimals}f}{unit}（限值 {finding.limit:g}{unit}{within}）"
 
 
 def _remedy_text(numeral: str, remedy: Remedy) -> str:
-    gain = "" if isnan(remedy.gain_v) else f"，约抬升 {remedy.gain_v:z.1f} V"
-    return f"{numeral}{remedy.kind}：{remedy.text}{gain}"
+    gain = "" if isnan(remedy.gain_v) else f"（约抬升 {remedy.gain_v:z.1f} V）"
+    return f"{numeral}{remedy.kind}{gain}：{remedy.text}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from core import columns, keys
 from core.algorithms.spans import Spans, sliding
-from core.analyses.voltage.meters import Side, band_of
+from core.analyses.voltage.meters import band_of
 from core.analyses.voltage.monitor import Survey
 from core.analyses.voltage.sheets import names
 from core.analyses.voltage.sheets.build import picked, ranked, sheet
@@ -62,22 +62,19 @@ def event_list(survey: Survey, meters: Sequence[int]) -> Table:
             for line, start, end in zip(runs.groups, runs.starts, runs.ends, strict=True):
                 meter, harm = source.meters[rows[series.owners[line]]], side.sign * series.volts[line, start:end]
                 levels_v = side.sign * np.array([harm.max(), sliding(np.minimum, harm, window).max()], float)
+                hours = (end - start) * clock.step_s / HOUR_S
                 events.append(
                     (
                         known.ids[meter] if known.is_customer[meter] else "出口",
                         ("A", "B", "C", "")[series.phases[line]],
                         kind,
-                        _grade(side, levels_v[1], survey),
+                        grades(side, levels_v[1:], np.array([hours]), limits)[0],
                         clock.starts[start],
                         clock.starts[end - 1] + step,
-                        (end - start) * clock.step_s / HOUR_S,
+                        hours,
                         *np.round(levels_v * series.nominal_v[line] / BASE_V, 3),
                     )
                 )
     events.sort(key=lambda event: event[4])
     data = {name: [event[place] for event in events] for place, name in enumerate(_EVENT_COLUMNS)}
-    return sheet(EVENTS, data, "每相分别列出。单次事件按持续电压评级。", key=None)
-
-
-def _grade(side: Side, held_v: float, survey: Survey) -> str:
-    return grades(side, np.array([held_v]), np.zeros(1), survey.limits)[0]
+    return sheet(EVENTS, data, "每相分别列出。每次事件按它自己的持续电压和时长评级。", key=None)

@@ -10,7 +10,6 @@ from core.analyses.voltage.areas import areas_of_customers, customer_curves, nar
 from core.analyses.voltage.monitor import Survey, monitor
 from core.analyses.voltage.params import VoltageParams
 from core.analyses.voltage.sheets import causes, names
-from core.analyses.voltage.sheets.build import rows_where
 from core.analyses.voltage.sheets.meters import event_list, meter_list
 from core.analyses.voltage.status import HEAVY, HIGH, LOW, UNBALANCED
 from core.analyses.voltage.views.curves import load_charts, voltage_charts
@@ -28,9 +27,7 @@ _IDENTITY = (columns.AREA_ID, columns.AREA_NAME, columns.STATION)
 
 def area_detail(tables: Tables, result: Result, area_id: str, when: str = "") -> Result:
     """`when` is a column of the heat map; if it is a day, the curves show only that day."""
-    own = {
-        table.name: rows_where(table, columns.AREA_ID, area_id) for table in result.tables if columns.AREA_ID in table
-    }
+    own = {table.name: table.where(columns.AREA_ID, area_id) for table in result.tables if columns.AREA_ID in table}
     overview = own[names.OVERVIEW]
     if not len(overview):
         raise refusal(f"本次结果中没有台区“{area_id}”", "请导入它的档案或曲线")
@@ -72,7 +69,7 @@ def customer_detail(tables: Tables, result: Result, customer_id: str) -> Result:
         raise refusal(f"用户“{customer_id}”没有电压曲线")
     meter = int(known.is_customer.argmax())
     own = meter_list(survey)
-    area = rows_where(result.table(names.LOW_AREAS), columns.AREA_ID, area_id)
+    area, overview = (result.table(name).where(columns.AREA_ID, area_id) for name in (names.LOW_AREAS, names.OVERVIEW))
     found = [
         f"{name} {side.spans.counts(len(known))[meter]} 次，共 {side.hours[meter]:g} 小时"
         for name, side in ((LOW, known.low), (HIGH, known.high))
@@ -88,11 +85,7 @@ def customer_detail(tables: Tables, result: Result, customer_id: str) -> Result:
         figures=_figures(
             own, (("最低电压(V)", 1), ("最高电压(V)", 1), (names.LOW_HOURS, 2), (names.COMPLIANCE_PCT, 2))
         ),
-        tables=tuple(
-            filter(
-                len, (event_list(survey, [meter]), rows_where(result.table(names.OVERVIEW), columns.AREA_ID, area_id))
-            )
-        ),
+        tables=tuple(filter(len, (event_list(survey, [meter]), overview))),
         charts=tuple(voltage_charts(survey, range(len(known)), None)),
     )
 
@@ -174,7 +167,7 @@ def _drop_chart(drops: Table, normal_v: float) -> Iterator[BarChart]:
 
 def _gain_chart(evidence: Table) -> Iterator[BarChart]:
     gains_v = evidence[causes.GAIN_V]
-    if len(rows := [row for row in np.argsort(-gains_v) if not np.isnan(gains_v[row])]):
+    if len(rows := [row for row in np.argsort(-gains_v) if not np.isnan(gains_v[row])]) > 1:
         yield BarChart(
             title="消除各项成因可抬升的电压",
             page=CAUSE_PAGE,

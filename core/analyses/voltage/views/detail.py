@@ -7,7 +7,6 @@ import numpy as np
 
 from core import columns, keys
 from core.analyses.voltage.sheets import names
-from core.analyses.voltage.sheets.build import rows_where
 from core.analyses.voltage.sheets.overview import JUDGED_AREA_COUNT, LOW_AREA_COUNT, by_feeder, roll_up
 from core.analyses.voltage.summary import cause_sentence
 from core.analyses.voltage.views.area import area_detail, customer_detail
@@ -32,12 +31,12 @@ def detail(tables: Tables, result: Result, key: Key) -> Result:
 
 
 def _group_detail(result: Result, column: str, name: str) -> Result:
-    areas = rows_where(result.table(names.OVERVIEW), column, name)
+    areas = result.table(names.OVERVIEW).where(column, name)
     if not len(areas):
         raise refusal(f"本次结果中没有“{name}”")
     sums = {label: values[0] for label, values in roll_up(areas, column).items()}
     is_station = column == columns.STATION
-    lists = (rows_where(result.table(sheet), column, name) for sheet in _LISTS)
+    lists = (result.table(sheet).where(column, name) for sheet in _LISTS)
     scope = f"{name}有 {len(areas)} 个台区，其中 {sums[JUDGED_AREA_COUNT]:.0f} 个可监测电压"
     if sums[JUDGED_AREA_COUNT]:
         scope += f"，{sums[LOW_AREA_COUNT]:.0f} 个有低电压"
