@@ -78,7 +78,8 @@ def delimiter_of(sample: str) -> str:
 
     most = max(agreement(delimiter)[0] for delimiter in DELIMITERS)
     # Rows of uneven length agree less than a stray semicolon in every line would, so near ties go by field count.
-    return max(DELIMITERS, key=lambda delimiter: (agreement(delimiter)[0] * 1.3 >= most, agreement(delimiter)[1]))
+    close = [delimiter for delimiter in DELIMITERS if agreement(delimiter)[0] * 1.3 >= most]
+    return max(close, key=lambda delimiter: agreement(delimiter)[::-1])
 
 
 def read_delimited(path: Path, encoding: str, delimiter: str) -> Generator[Cells, None, None]:

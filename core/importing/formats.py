@@ -16,14 +16,16 @@ from core.importing.xlsx import read_xlsx
 from core.problems import refusal
 from core.progress import Progress
 
-SAMPLE_BYTES = 1 << 16
-# Most UTF-8 is also valid GB18030 and can score better as that, but GB18030 is hardly ever valid UTF-8.
-ENCODINGS = ("utf_8", "utf_16", "gb18030")
+SAMPLE_BYTES = 1 << 20
+SNIFFED_BYTES = 1 << 16
+ENCODINGS = ["utf_8", "gb18030", "utf_16"]
 NOT_TABLES = {
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"II*\x00"): "图片",
     (b"%PDF",): " PDF 文档",
     (b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b"): "压缩包",
+    (b"MIME-Version",): "单文件网页（MHT）",
 }
+_MARKUP = re.compile(r"\A\s*<(\?xml|!doctype|!--|html|head|meta|body|style|div|workbook)|<table[ >]", re.IGNORECASE)
 _EXPORT_AGAIN = "请从业务系统导出 xlsx、xls 或 CSV 文件"
 
 
@@ -40,11 +42,11 @@ def open_sheets(path: Path, progress: Progress) -> Iterator[Sheet]:
         _check_size(path, limits.WORKBOOK_BYTES)
         return read_xlsx(path, progress) if start.startswith(b"PK") else read_xls(path, progress)
     _check_size(path, limits.TEXT_BYTES)
-    encoding = _encoding_of(path, progress)
-    text = start.decode(encoding, "replace").lstrip("\ufeff")
+    encoding = _encoding_of(start)
+    text = start[:SNIFFED_BYTES].decode(encoding, "replace").lstrip("\ufeff")
     if len(re.findall(r"[\x00-\x08\x0e-\x1a\ue000-\uf8ff]", text)) > len(text) / 20:
         raise refusal("文件的内容不是表格，或已损坏、被加密", _EXPORT_AGAIN)
-    if re.match(r"\s*<(\?xml|!doctype|!--|html|head|meta|body|table|style|div|workbook)", text, re.IGNORECASE):
+    if _MARKUP.search(text):
         _check_size(path, limits.WORKBOOK_BYTES)
         return read_markup(path, encoding, progress)
     return iter([Sheet("", _text_chunks(path, encoding, text, progress))])
@@ -58,17 +60,14 @@ def _check_size(path: Path, limit: int) -> None:
         )
 
 
-def _encoding_of(path: Path, progress: Progress) -> str:
-    with path.open("rb") as stream:
-        # Plain ASCII says nothing about the names further down.
-        while (sample := stream.read(SAMPLE_BYTES)).isascii() and b"\0" not in sample and stream.peek(1):
-            progress(0)
-        line_end = max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1
-        sample = sample[: line_end + (sample[line_end : line_end + 1] == b"\0")] if line_end else sample
-    matches = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1.0)
-    if not matches:
+def _encoding_of(start: bytes) -> str:
+    lines = re.match(rb"(?s).*[\r\n]\0?", start)  # in UTF-16 a zero ends the line break
+    sample = lines[0] if lines else start
+    # One step scores the header alone; over whole rows, accented names in UTF-8 score better as GB18030.
+    found = from_bytes(sample, steps=1, chunk_size=128, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if found is None:
         raise refusal("文件的内容不是表格，或文字编码无法识别", f"{_EXPORT_AGAIN}；CSV 请用 UTF-8 或 GBK 编码")
-    return min((match.encoding for match in matches), key=ENCODINGS.index)
+    return found.encoding
 
 
 def _text_chunks(path: Path, encoding: str, sample: str, progress: Progress) -> Iterator[Cells]:

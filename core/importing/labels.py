@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.importing.cells import Cell, Cells
-from core.importing.values import is_missing, is_remark, is_total
+from core.importing.values import is_missing, is_remark
 
 # Cells that are no value, as numbers below any code or time.
 BLANK, UNREADABLE, TOTAL, REMARK, HEADER = (-1e15 - state for state in range(5))
@@ -21,7 +21,7 @@ class LabelColumn:
     parse: Callable[[Cell], float | None]
     constant: Cell = None
     header_cells: frozenset[Cell] = frozenset()
-    may_be_total: bool = True
+    is_total: Callable[[Cell], bool] | None = None
     may_be_remark: bool = True
     above: float = BLANK  # the last value read, for filling down
     _known: dict[Cell, float] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class LabelColumn:
     def _value_of(self, cell: Cell) -> float:
         if cell in self.header_cells:
             return HEADER
-        if isinstance(cell, str) and not cell[-1:].isdigit() and self.may_be_total and is_total(cell):
+        if isinstance(cell, str) and not cell[-1:].isdigit() and self.is_total and self.is_total(cell):
             return TOTAL
         if isinstance(cell, str) and not cell.replace("-", "")[:6].isdigit():
             if is_missing(cell):

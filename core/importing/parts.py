@@ -24,6 +24,7 @@ from core.importing.recognition import Unrecognised, check_decimal_points, recog
 from core.importing.rows import RowReader
 from core.importing.sources import Correction, Source, SourceColumn
 from core.importing.storage import Spool
+from core.importing.templates import NOTES_SHEET
 from core.importing.values import name_of
 from core.importing.verbatim import Verbatim, is_unfilled, read_plant_sheet, read_report_sheet
 from core.model import SUFFIX, Model, load_model
@@ -41,6 +42,7 @@ class Part:
     readings: Readings | None = None
     verbatim: Verbatim | None = None
     model: Model | None = None
+    is_blank: bool = False  # a header with nothing filled in under it
 
     @property
     def is_used(self) -> bool:
@@ -62,10 +64,10 @@ def read_file(path: Path, reading: Reading, progress: Progress) -> list[Part]:
     try:
         if path.suffix.casefold() == SUFFIX:
             return [Part(Source(path, layout="保存的模型"), model=load_model(path))]
-        parts = []
+        parts, is_template = [], False
         for sheet in open_sheets(path, progress):
-            name = sheet.name
-            parts += _read_sheet(path, sheet, reading, progress)
+            name, is_template = sheet.name, NOTES_SHEET in sheet.siblings[1:]
+            parts += [] if is_template and name == NOTES_SHEET else _read_sheet(path, sheet, reading, progress)
             name = ""
     except InputError as error:
         raise InputError(*_placed(error.problems, path, name)) from error
@@ -78,7 +80,9 @@ def read_file(path: Path, reading: Reading, progress: Progress) -> list[Part]:
     if not parts:
         raise refusal("文件是空的", "导出可能没有成功，请重新导出", file=path.name)
     if any(part.is_used for part in parts):
-        parts = [part if part.is_used else _beside_others(part) for part in parts]
+        parts = [
+            part if part.is_used else _beside_others(part) for part in parts if not (is_template and part.is_blank)
+        ]
     return parts
 
 
@@ -128,6 +132,8 @@ def _read_sheet(path: Path, sheet: Sheet, reading: Reading, progress: Progress) 
     plant_sheet = reservoir_sheet(sheet.name or path.stem, header, head, correction.kind is Kind.RESERVOIR)
     if correction.kind is Kind.RESERVOIR or (plant_sheet and not correction.kind):
         return _read_plant(source, plant_sheet, header, chunks, findings)
+    if not any(head[header.bottom :]):
+        return [_blank(source, "只有表头，没有数据", "请检查查询条件后重新导出，或先填写数据")]
     try:
         layout = recognise(header, head, correction, findings)
     except InputError as error:
@@ -140,6 +146,10 @@ def _unused(source: Source, error: InputError) -> Part:
     problems = tuple(replace(problem, severity=severity) for problem in error.problems)
     layout = f"没有使用：{problems[0].message}"
     return Part(replace(source, layout=layout, problems=_placed(problems, source.path, source.sheet)))
+
+
+def _blank(source: Source, message: str, remedy: str) -> Part:
+    return replace(_unused(source, unrecognised(message, remedy)), is_blank=True)
 
 
 def _read_rows(
@@ -245,7 +255,7 @@ def _read_plant(source: Source, name: str, header: Header, chunks: Iterator[Cell
     sheet = read_plant_sheet(name, header, [column.name for column in shown], chunks, findings)
     source = replace(source, columns=tuple(column for column in shown if column.header))
     if is_unfilled(sheet):
-        return [_unused(source, unrecognised(f"“{name}”还没有填写", "请先填写数据"))]
+        return [_blank(source, f"“{name}”还没有填写", "请先填写数据")]
     return [Part(_verbatim_source(source, sheet, f"水库的“{name}”表", findings), verbatim=sheet)]
 
 

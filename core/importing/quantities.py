@@ -29,7 +29,7 @@ from core.importing.vocabulary import (
     stated_unit,
     unit_of,
 )
-from core.problems import refusal
+from core.problems import Severity, refusal
 from core.tables import Kind
 
 _CORRECT_IT = "如果不对，请在“数据”页更正"
@@ -101,6 +101,8 @@ def _guessed(layout: Layout, measure: Measure, findings: Findings) -> Measure:
 def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
     measures: dict[str, tuple[int, Measure]] = {}
     others = []
+    meant = _with_phases(layout.header.names)
+    meant = _with_outflow(meant, findings) if layout.kind is Kind.LOSS else meant
     for column, (header, text) in enumerate(zip(layout.headers, layout.header.names, strict=True)):
         measure = Measure(header, (column,), header, stated_unit(text))
         if column in layout.labels.values():
@@ -108,7 +110,7 @@ def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
         if mapped := layout.correction.columns.get(header):
             if mapped.name not in TERMS or TERMS[mapped.name].numeric:
                 others.append((-1, measure.corrected_to(mapped)))
-        elif found := _match(layout, _with_phase_a(text, layout.header.names)):
+        elif found := _match(layout, meant[column]):
             others.append((found.rank, measure.named(found)))
         elif not text and column and np.isfinite(plain_numbers(layout.sample(column))).mean() > 0.5:
             findings.say(Fault("这一列有数字，但没有表头，没有使用", "请补上表头，或在“数据”页指定"), header)
@@ -128,9 +130,27 @@ def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
     return sorted((measure for _, measure in measures.values()), key=lambda measure: measure.positions)
 
 
-def _with_phase_a(text: str, headers: Sequence[str]) -> str:
-    """Beside 电流(B), 电流(A) is a phase and not a unit."""
-    return f"A相{text}" if text.endswith("(A)") and text.replace("(A)", "(B)") in headers else text
+def _with_phases(headers: Sequence[str]) -> list[str]:
+    """Beside 电流(B), 电流(A) is a phase and not a unit. After A相电流(A), a bare B相 is a current too."""
+    meant: list[str] = []
+    for text in headers:
+        if text.endswith("(A)") and text.replace("(A)", "(B)") in headers:
+            meant.append(f"A相{text}")
+        elif key_of(text) in ("b相", "c相") and meant and re.search("[AB]相", meant[-1]):
+            meant.append(re.sub("[AB]相", key_of(text).upper(), meant[-1]))
+        else:
+            meant.append(text)
+    return meant
+
+
+def _with_outflow(headers: list[str], findings: Findings) -> list[str]:
+    """In 同期线损 tables, loss = 输入电量 - 输出电量 - 售电量: neither of the last two is all that left the 台区."""
+    meant = {"输出电量": "总表反向有功电量", "售电量": "用户用电量"}
+    if not all(any(text.startswith(word) for text in headers) for word in ("输入电量", *meant)):
+        return headers
+    message = "输出电量已当作总表反向有功电量，售电量当作用户用电量：计算线损时两者都要扣除"
+    findings.say(Fault(message, _CORRECT_IT, Severity.NOTE))
+    return [re.sub(f"^({'|'.join(meant)})", lambda word: meant[word[0]], text) for text in headers]
 
 
 def _match(layout: Layout, text: str) -> Match | None:

@@ -32,7 +32,15 @@ from core.importing.vocabulary import (
 from core.problems import InputError, Severity, refusal
 from core.tables import Kind
 
-_IN_TITLE = (columns.AREA_ID, columns.CUSTOMER_ID, columns.MULTIPLIER, columns.CT, columns.PT, columns.DATE)
+_IN_TITLE = (
+    columns.AREA_ID,
+    columns.CUSTOMER_ID,
+    columns.MULTIPLIER,
+    columns.CT,
+    columns.PT,
+    columns.DATE,
+    columns.MONTH,
+)
 
 
 class Unrecognised(InputError):
@@ -47,8 +55,6 @@ def unrecognised(
 
 def recognise(header: Header, head: Sequence[Sequence[Cell]], correction: Correction, findings: Findings) -> Layout:
     layout = Layout(header, [row for row in head[header.bottom :] if row], correction)
-    if not layout.body:
-        raise unrecognised("只有表头，没有数据", "请检查查询条件后重新导出，或先填写数据")
     # The kind depends on the IDs and times, so first read them as a table of curves would have them.
     _find_labels(layout)
     points = _real_points(layout)
@@ -70,7 +76,8 @@ def recognise(header: Header, head: Sequence[Sequence[Cell]], correction: Correc
 def check_decimal_points(head: Sequence[Sequence[Cell]]) -> None:
     cells = [cell for row in head[:50] for cell in row if isinstance(cell, str)]
     commas = [cell for cell in cells if has_decimal_comma(cell)]
-    if len(commas) > 1 and len(commas) > sum(bool(re.fullmatch(r"-?\d+\.(\d\d?|\d{4,})", cell)) for cell in cells):
+    is_telling = len(commas) > 1 or any(cell.startswith("0,") for cell in commas)
+    if is_telling and len(commas) > sum(bool(re.fullmatch(r"-?\d+\.(\d\d?|\d{4,})", cell)) for cell in cells):
         raise refusal(f"数字用逗号作小数点（如“{commas[0]}”），与千位分隔符分不清", "请把小数点改成“.”后重新导出")
 
 
@@ -124,6 +131,8 @@ def _find_constants(layout: Layout) -> None:
             is_value = bool(re.fullmatch(r"[\w/.-]*\d[\w/.-]*", value, re.ASCII))
             if name == columns.DATE:  # over a month's line loss, a bare 日期 is the day of the export
                 is_value = bool(stamp_of(value)) and (layout.kind is Kind.CURVES or "数据" in word)
+            elif name == columns.MONTH:
+                is_value = bool(stamp_of(value)) and layout.kind is Kind.LOSS
             if name in _IN_TITLE and not layout.has(name) and is_value and not more:
                 layout.constants[name] = value
 
@@ -142,7 +151,7 @@ def _find_timing(layout: Layout) -> None:
             layout.labels[columns.DATE] = dated
             layout.timing = planned({})
     if layout.timing or columns.DATE in layout.labels:
-        layout.constants.pop(columns.DATE, None)
+        layout.constants = {name: value for name, value in layout.constants.items() if name not in TIME_NAMES}
     layout.timing = layout.timing or planned(layout.constants)
     if layout.timing is None and layout.kind is not Kind.LABELS:
         for name in (columns.DATE, columns.TIME):
@@ -197,6 +206,9 @@ def _within_days(layout: Layout) -> bool:
 
 def _find_object(layout: Layout, is_wide: bool) -> None:
     """Without an ID, a name will do; failing that, whichever column tells apart the rows of one time."""
+    if layout.key == columns.CUSTOMER_ID and not layout.has(columns.AREA_ID) and _names_are_ids(layout):
+        layout.labels[columns.AREA_ID] = layout.labels.pop(columns.AREA_NAME)
+        layout.guessed.add(columns.AREA_ID)
     if layout.key:
         return
     stand_ins = {
@@ -223,6 +235,12 @@ def _find_object(layout: Layout, is_wide: bool) -> None:
             layout.labels = {columns.OBJECT_ID: column, **layout.labels}
             layout.guessed.add(columns.OBJECT_ID)
             return
+
+
+def _names_are_ids(layout: Layout) -> bool:
+    """所属台区 holds a name in some exports and an ID in others."""
+    texts = [text_of(cell) for (cell,) in _row_keys(layout, [columns.AREA_NAME]) if not is_missing(cell)]
+    return sum(bool(re.fullmatch(r"\w*\d\w*", text, re.ASCII)) for text in texts) > 0.9 * len(texts)
 
 
 def _why_not(layout: Layout) -> Unrecognised:

@@ -16,13 +16,14 @@ from core.importing.layout import LEVELS, Layout
 from core.importing.numbers import Numbers, read_numbers, report_unreadable
 from core.importing.timing import TIME_NAMES
 from core.importing.unmerging import merged_labels
-from core.importing.values import id_of, name_of, ratio_of
+from core.importing.values import id_of, is_total, is_total_name, name_of, ratio_of
 from core.importing.vocabulary import TERMS, plain
 from core.problems import Severity, refusal
 from core.tables import Kind
 
 RATIOS = (columns.MULTIPLIER, columns.CT, columns.PT)
 _OF_OBJECT = (columns.AREA_NAME, columns.CUSTOMER_NAME, columns.AREA_ID, columns.METER_ID, *RATIOS)
+_NAMES = (columns.AREA_NAME, columns.CUSTOMER_NAME, columns.MANAGER)
 _NEVER_TOTAL = (columns.DATA_TYPE, columns.PHASE, columns.MAIN_CAUSE, columns.OTHER_CAUSES)
 
 TOTALS = Fault("跳过了 {n} 行合计或小计", severity=Severity.NOTE)
@@ -105,10 +106,9 @@ class RowReader:
         above = (row[column] for row in layout.header.rows if column is not None and column < len(row))
         # A query line may hold a real ID or date.
         echoes = frozenset(cell for cell in above if isinstance(cell, str) and cell and not cell[-1].isdigit())
-        may_be_total, is_key = not name.startswith(_NEVER_TOTAL), name in self._keys
-        return LabelColumn(
-            column, parse, layout.constants.get(name), echoes if is_key else frozenset(), may_be_total, is_key
-        )
+        is_key = name in self._keys
+        total = None if name.startswith(_NEVER_TOTAL) else is_total_name if name in _NAMES else is_total
+        return LabelColumn(column, parse, layout.constants.get(name), echoes if is_key else frozenset(), total, is_key)
 
     def _batch(self, cells: Cells) -> Batch:
         lines = np.arange(len(cells.widths), dtype=np.int32) + np.int32(cells.first_line)

@@ -26,6 +26,9 @@ _PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)[ t_]?((?:\d\d){0,3}|\d+:.*)")
 _MONTH_ONLY = re.compile(r"(\d{4})(?:[-/年](\d{1,2})月?份?|\.?(\d\d))")
 _YEAR_LAST = re.compile(rf"(\d{{1,2}})[-/.](\d{{1,2}})[-/.](\d{{4}}){_REST}")
 _NAMED = re.compile(rf"(?:(\d{{1,2}})[- ])?({'|'.join(_MONTHS)})[a-z]*[- ](?:(\d{{1,2}}),? )?(\d{{4}}){_REST}")
+# Two-digit years: Oracle's 01-JUN-26 and 01-6月 -26, and the Jun-26 that Excel makes of 2026-06.
+_SHORT_YEAR = re.compile(rf"(?:(\d{{1,2}})-)?(?:({'|'.join(_MONTHS)})|(\d{{1,2}})月) ?-(\d\d){_REST}")
+_PERIOD = re.compile(r"(\d{4}[-/.年\d月日]{4,7}) ?(?:[至到~—]|- ?(?=\d{4})) ?(\d{4}[-/.年\d月日]{4,7})")
 
 
 class Stamp(NamedTuple):
@@ -95,11 +98,26 @@ def _from_text(text: str, day_first: bool | None) -> Stamp | None:
     if found := _NAMED.fullmatch(text):
         stamp = _on_day(int(found[4]), _MONTHS.index(found[2]) + 1, int(found[1] or found[3] or 1), found[5])
         return stamp._replace(is_month=not (found[1] or found[3]))
+    if found := _SHORT_YEAR.fullmatch(text):
+        year, number = int(found[4]), _MONTHS.index(found[2]) + 1 if found[2] else int(found[3])
+        stamp = _on_day(year + (2000 if year < 50 else 1900), number, int(found[1] or 1), found[5])
+        return stamp._replace(is_month=not found[1])
+    if found := _PERIOD.fullmatch(text):
+        return _of_period(stamp_of(found[1]), stamp_of(found[2]))
     if re.fullmatch(r"\d+(\.\d+)?", text):
         days, clock_s = divmod(round(float(text[:20]) * DAY_S), DAY_S)
         return Stamp((days - _EXCEL_1970) * DAY_S, clock_s) if _SERIALS[0] <= days < _SERIALS[1] else None
     # Of a period such as 00:00-00:15, the start.
     return Stamp(None, _clock_s(re.sub(r"(?<=:\d\d) ?[-~至] ?\d+:\d\d$", "", text))) if text else None
+
+
+def _of_period(first: Stamp | None, last: Stamp | None) -> Stamp | None:
+    """One day, or one calendar month."""
+    if not first or not last or first.day_s is None or last.day_s is None:
+        return None
+    start, after = (date.fromordinal(_EPOCH + day_s // DAY_S) for day_s in (first.day_s, last.day_s + DAY_S))
+    is_month = start.day == after.day == 1 and 28 <= (after - start).days <= 31
+    return first._replace(is_month=True) if is_month else first if first == last else None
 
 
 def _on_day(year: int, month: int, day: int, rest: str) -> Stamp:

@@ -10,10 +10,16 @@ from core.importing.vocabulary import WORDS, Unit, plain, unit_of
 
 MISSING = frozenset(WORDS["missing"])
 _NUMBER = re.compile(r"([+-]?(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][+-]?\d+)?) ?(\D.*)?")
+_ACCOUNTING = re.compile(r"\(([\d,.]+)\)|([\d,.]+)-")
+# A conductor's type ends with its section: JKLYJ-1kV-120, LGJ-70/10, YJV22-4×95.
+_CONDUCTOR = re.compile(
+    r"(?:JK[A-Z]+|LG?J|BL?V+|YJL?V|VL?V)(?:22)?(?:-[\d./]+KV|-10?)?-?(?:\d[X×*])?(\d{2,3})(?:/\d+)?"
+)
 _RATIO = re.compile(r"([\d.]+)(k?)[av]?[/:]([\d.]+)(k?)[av]?")
 _RUINED_ID = re.compile(r"\d(\.\d+)?[eE]\+\d+|\d\.\d+[eE]\d+")
 _DECIMAL_COMMA = re.compile(r"-?(\d+,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|\d{1,3}([. ]\d{3})+,\d+)")
 _TOTAL = re.compile(rf"(.*[^a-z])?({'|'.join(WORDS['totals'])})(\(.*\))?:?(\d+[个条户])?")
+_TOTAL_NAME = re.compile(rf".*({'|'.join(WORDS['sums'])}).*|{'|'.join(WORDS['totals'])}")
 _REMARK = re.compile(rf"({'|'.join(WORDS['remarks'])}).*|第?\d+(/\d+)?页.*|共\d+.*|.*[\u4e00-\u9fff]:.*|```.*")
 
 
@@ -35,7 +41,10 @@ def number_of(cell: Cell) -> tuple[float, Unit | None] | None:
     text = _unwrapped(cell).replace("−", "-")
     if text.casefold() in MISSING:
         return math.nan, None
-    found = _NUMBER.fullmatch(text)
+    if found := _CONDUCTOR.fullmatch(text.upper()):
+        return float(found[1]), unit_of("mm²")
+    negative = _ACCOUNTING.fullmatch(text)
+    found = _NUMBER.fullmatch(f"-{negative[1] or negative[2]}" if negative else text)
     if not found or not math.isfinite(value := float(found[1].replace(",", "").replace(" ", ""))):
         return None
     unit = unit_of(found[2]) if found[2] else None
@@ -77,6 +86,11 @@ def name_of(cell: Cell) -> str:
 
 def is_total(cell: Cell) -> bool:
     return isinstance(cell, str) and not cell.isdigit() and bool(_TOTAL.fullmatch(_squeezed(cell)))
+
+
+def is_total_name(cell: Cell) -> bool:
+    """In a column of names, where 王平均 is a customer."""
+    return is_total(cell) and bool(_TOTAL_NAME.fullmatch(_squeezed(text_of(cell))))
 
 
 def is_remark(cell: Cell) -> bool:

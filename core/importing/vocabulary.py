@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from core.files import RESOURCES
@@ -16,7 +16,8 @@ COLUMN_KINDS = (Kind.LEDGER, Kind.LOSS, Kind.CURVES, Kind.LABELS)
 CORRECTABLE_KINDS = (*COLUMN_KINDS, Kind.RESERVOIR)
 
 _BRACKETED = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]")
-_NOISE = re.compile(r"[\s_\-()\[\]【】/*:,\"'\ufeff\u200b\x00]|曲线|单位(?=:)")
+_NOISE = re.compile(r"[\s_\-()\[\]【】/*:,\"'\ufeff\u200b\x00]|曲线|单位(?=:)|必填|选填|[←→↑↓]")
+_PREFIX = re.compile(rf"^({'|'.join(WORDS['prefixes'])})+")
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,20 @@ def stated_side(text: str) -> bool | None:
 @lru_cache(maxsize=65536)
 def match(header: str, kind: Kind, with_weak: bool = True) -> Match | None:
     """The column that a header names in a table of this kind. A unit of another quantity rules a name out."""
+    if any(_spelt(header, other, True) for other in COLUMN_KINDS):
+        return _spelt(header, kind, with_weak)
+    text = plain(header)
+    # 台区编号(TG_NO) says the same thing twice.
+    for bracket in _BRACKETED.finditer(text):
+        found, again = _spelt(text.replace(bracket[0], ""), kind, with_weak), _spelt(bracket[1], kind, True)
+        if found and again and found.term == again.term:
+            return found
+    found = _spelt(_PREFIX.sub("", text), kind, with_weak=False)
+    return replace(found, rank=found.rank + 50) if found and found.term.numeric else None
+
+
+@lru_cache(maxsize=65536)
+def _spelt(header: str, kind: Kind, with_weak: bool) -> Match | None:
     for name, unit in _readings_of(_SIDE.sub("", plain(header))):
         for term, rank in _spellings(kind, with_weak).get(key_of(name), ()):
             if unit is None or converts(unit, term.unit):

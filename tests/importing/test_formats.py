@@ -38,9 +38,12 @@ def test_utf8_that_is_also_valid_gbk_stays_utf8(tmp_path):
     assert load(write_csv(tmp_path, text)).curves[0].indicators == ("Deë Bîbô-Taçbülä",)
 
 
-def test_gbk_names_far_below_an_ascii_start(tmp_path):
+def test_names_in_another_encoding_than_the_sample_are_reported(tmp_path, monkeypatch):
     text = "TG_NO,TG_NAME,TG_CAP\n" + "".join(f"{n},name,100\n" for n in range(6000)) + "x,王家村公变,100\n"
-    assert load(write_csv(tmp_path, text, encoding="gbk")).ledger[c.AREA_NAME].iloc[-1] == "王家村公变"
+    path = write_csv(tmp_path, text, encoding="gbk")
+    assert load(path).ledger[c.AREA_NAME].iloc[-1] == "王家村公变"
+    monkeypatch.setattr("core.importing.formats.SAMPLE_BYTES", 1000)
+    assert "1 个编号或名称" in problem(load(path), "乱码").message
 
 
 @given(st.lists(st.lists(st.text('ab配,"\n1.', max_size=5), min_size=2, max_size=4), min_size=1), st.integers(1, 40))
@@ -132,6 +135,9 @@ def test_folders_skip_lock_files_and_list_bad_ones(tmp_path):
         (LOSS[:-5].encode(), "第 4 行：文件在这一行的中间断了"),
         (LOSS.replace("110", '"110').encode(), "第 3 行：这一行的引号没有配对"),
         (LOSS.replace(",", ";").replace("99.5", "99,5").replace("95", "95,25").encode(), "逗号作小数点"),
+        ("年份;1月;2月\n2001;1,5;2,5\n2002;1,5;2,5\n2003;1,5;2,5\n2004;1,5;2,5\n".encode(), "逗号作小数点"),
+        ("参数;值\n死水位;603,182\n水头损失;0,422\n".encode(), "逗号作小数点"),
+        (b"MIME-Version: 1.0\n", "MHT"),
         (b"<html><table><tr><td>a<td>b<tr><td>1", "不完整"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600) + "EncryptedPackage".encode("utf_16_le"), "密码"),
     ],

@@ -147,9 +147,22 @@ def test_a_template_loads_once_filled_in(tmp_path, kind):
             cell = sheet.cell(2, header.column)
             cell.value = cell.value or {c.DATE: "2026-06-01", c.TIME: "2026-06-01 00:15"}.get(header.value, 120)
     book.save(path)
-    sources = add(Workspace(), path).sources[:-1]
+    sources = add(Workspace(), path).sources
     assert [source.kind for source in sources] == [kind] * (len(book.worksheets) - 1)
     assert all(plain(column.name) == plain(column.header) for source in sources for column in source.columns)
+
+
+def test_a_templates_notes_and_unfilled_sheets_need_no_notice(tmp_path):
+    write_template(Kind.RESERVOIR, path := tmp_path / "模板.xlsx")
+    book = openpyxl.load_workbook(path)
+    book[c.PLANT_SHEET]["B3"] = 100
+    filled = {c.INFLOW_SHEET: [2001, *[50] * 12], c.STORAGE_SHEET: [100, 500], c.TAILWATER_SHEET: [0, 60]}
+    for name, row in filled.items():
+        book[name].append(row)
+    book.save(path)
+    workspace = add(Workspace(), path)
+    assert [source.sheet for source in workspace.sources] == [c.PLANT_SHEET, *filled]
+    assert workspace.tables.problems == ()
 
 
 def test_cancel_stops_at_any_report(tmp_path):
