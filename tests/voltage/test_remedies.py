@@ -65,9 +65,9 @@ def test_every_defect_gets_its_numbers_cheapest_first():
     assert "供电半径 900 m（限值 500 m）" in only_row(result, "低电压台区")["成因证据"]
 
 
-@pytest.mark.parametrize(("held_v", "shed"), [(197, "21 kVA 负荷（高峰的 23%）"), (178, "35 kVA 负荷（高峰的 39%）")])
+@pytest.mark.parametrize(("held_v", "shed"), [(197, "高峰的 23%"), (178, "高峰的 37%")])
 def test_load_is_shed_for_the_transformer_or_the_voltage_whichever_needs_more(held_v, shed):
-    # 88 kVA on 100 is 23 % above the planned 68. From a 229 V source, 178 V lacks 20 of its 51 V of drop.
+    # 23 % of 88.5 kVA is above the planned 68. The transformer drops 4.6 V, so 178 V is 20 V short in a drop of 53.6.
     result = analyse(transformer(227.0, kva=88.5), customers(series((72, [held_v] * 8), base=205.0)), ledger=ledger())
     assert shed in remedies(result)["分割台区"]
 

@@ -20,7 +20,7 @@ EVIDENCE_WEIGHT = 0.25
 EVIDENCE_FLOOR = 0.01
 LEAST_CONFIDENCE = 0.35
 # The ledger may be wrong and the grid unlike any simulated one, so no cause is called certain.
-MOST_CONFIDENCE = 0.99
+DOUBT = 0.01
 _UNWATCHED = Progress()
 
 
@@ -35,11 +35,11 @@ def diagnose(
 
 def probabilities(found: Examples, model: Model | None, method: Method, tick: Tick = _UNWATCHED) -> Floats:
     """Example x cause: that it is the main one."""
-    physical = np.array([evidence.probabilities for evidence in found.evidence]).reshape(-1, len(Cause))
-    if method is Method.EVIDENCE or not len(found):
-        return physical
-    learnt = network_probabilities(found, model or shipped_model(), method is Method.BOTH, tick)
-    return pool(learnt, physical, EVIDENCE_WEIGHT) if method is Method.BOTH else learnt
+    chances = np.array([evidence.probabilities for evidence in found.evidence]).reshape(-1, len(Cause))
+    if method is not Method.EVIDENCE and len(found):
+        learnt = network_probabilities(found, model or shipped_model(), method is Method.BOTH, tick)
+        chances = pool(learnt, chances, EVIDENCE_WEIGHT) if method is Method.BOTH else learnt
+    return (1 - DOUBT) * chances + DOUBT / len(Cause)
 
 
 def pool(learnt: Floats, physical: Floats, evidence_weight: float) -> Floats:
@@ -56,7 +56,7 @@ def verdict(evidence: Evidence, chances: Floats) -> Diagnosis:
             measured=float(evidence.measured[index]),
             limit=float(evidence.limit[index]),
             gain_v=float(evidence.gains_v[index]),
-            probability=min(float(chances[index]), MOST_CONFIDENCE),
+            probability=float(chances[index]),
         )
         for index, cause in enumerate(Cause)
     }
