@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"([+-]?(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d+|(?=\.\d))(?:\.\d*
 _ACCOUNTING = re.compile(r"\(([\d,.]+)\)|([\d,.]+)-")
 # A conductor's type ends with its section: JKLYJ-1kV-120, LGJ-70/10, YJV22-4×95.
 _CONDUCTOR = re.compile(
-    r"(?:JK[A-Z]+|LG?J|BL?V+|YJL?V|VL?V)(?:22)?(?:-[\d./]+KV|-10?)?-?(?:\d[X×*])?(\d{2,3})(?:/\d+)?"
+    r"(?:JK[A-Z]+|LG?J|BL?V+|(?:YJ|V)L?V(?:22)?)(?:-[\d./]+(?:KV)?-|-)?(?:\d[X×*])?(\d{2,3})(?:/\d+)?"
 )
 _RATIO = re.compile(r"([\d.]+)(k?)[av]?[/:]([\d.]+)(k?)[av]?")
 _RUINED_ID = re.compile(r"\d(\.\d+)?[eE]\+\d+|\d\.\d+[eE]\d+")

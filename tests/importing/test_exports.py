@@ -25,7 +25,8 @@ def test_an_unknown_unit_or_another_period_is_not_decoration(tmp_path):
 
 
 def test_phases_that_point_to_the_header_on_their_left(tmp_path):
-    text = "终端地址,台区编号,日期,←无功(kvar),A相电流(A),←B相,←C相,A相电压(kV),←B相\n7,1,2026-06-01 00:15,9,1,2,3,0.23,0.24\n"
+    text = "终端地址,台区编号,日期,←无功(kvar),A相电流(A),←B相,←C相,A相电压(kV),←B相\n"
+    text += "7,1,2026-06-01 00:15,9,1,2,3,0.23,0.24\n"
     found = {name: values[0] for name, values in load(write_csv(tmp_path, text)).curves[0].one("1").items()}
     names = (c.REACTIVE_KVAR, *c.PHASE_CURRENTS_A, *c.PHASE_VOLTAGES_V[:2])
     assert found == dict(zip(names, (9, 1, 2, 3, 230, 240), strict=True))
