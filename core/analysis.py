@@ -55,7 +55,8 @@ class Analysis(Generic[P]):
     detail: Callable[[Tables, Result, Key], Result] | None = None
     actions: tuple[Action[Any], ...] = ()
     model_kinds: tuple[str, ...] = ()  # saved models that it can use
-    exports_at_once: bool = False  # the workbook is the point: the 数据 tab's button goes on to save it
+    # Whether, for these tables, it is the routine job: the 数据 tab's button then runs it and saves the workbook.
+    routine: Callable[[Tables], bool] | None = None
 
     def lacks(self, tables: Tables) -> list[str]:
         return [need.what for need in self.needs if not need.met(tables)]

@@ -8,5 +8,6 @@ from core.analyses.reservoir.record import RESERVOIR
 from core.analyses.trend.record import TREND
 from core.analyses.voltage.record import VOLTAGE, VOLTAGE_TRAIN
 from core.analysis import Analysis
+from core.report.record import REPORT
 
-ANALYSES: tuple[Analysis[Any], ...] = (LOSS, VOLTAGE, TREND, CUSTOMERS, RESERVOIR, VOLTAGE_TRAIN)
+ANALYSES: tuple[Analysis[Any], ...] = (REPORT, LOSS, VOLTAGE, TREND, CUSTOMERS, RESERVOIR, VOLTAGE_TRAIN)

@@ -54,6 +54,7 @@ class Result:
     adopt_model: bool = False  # it beat the current one: the window uses it from now on
     state: Mapping[str, Array] = field(default_factory=dict)  # what details and actions need
     parts: Mapping[str, "Result"] = field(default_factory=dict)  # further workbooks, by name
+    inner: Mapping[str, "Result"] = field(default_factory=dict)  # results that it was composed from, by analysis
     origin: Origin = field(default_factory=Origin)
 
     def table(self, name: str) -> Table:

@@ -102,6 +102,9 @@ class Table:
     def take(self, rows: Ints) -> Table:
         return replace(self, columns=tuple(replace(column, values=column.values[rows]) for column in self.columns))
 
+    def where(self, name: str, value: object) -> Table:
+        return self.take(np.flatnonzero(self[name] == value))
+
     def to_frame(self) -> DataFrame:
         import pandas as pd
 

@@ -26,6 +26,15 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
+class Workbook:
+    """One that this program exported: its sheets by name, under the headers that they were exported with."""
+
+    file: str
+    sheets: Mapping[str, DataFrame]
+    named: bool = True  # the user gave this very file, rather than a folder that holds it
+
+
+@dataclass(frozen=True, eq=False)
 class Tables:
     """Frames have the names in `core.columns`, and only the columns that the files had.
 

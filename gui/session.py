@@ -137,10 +137,12 @@ class Session(QObject):
         tables, profile = self.tables, self.profile
 
         def done(result: Result) -> None:
-            self.project = replace(self.project, outcomes={**self.outcomes, analysis.key: Outcome(result, tables)})
+            fresh = {key: Outcome(each, tables) for key, each in {**result.inner, analysis.key: result}.items()}
+            self.project = replace(self.project, outcomes={**self.outcomes, **fresh})
             if result.adopt_model and result.model:
                 self.use_model(result.model.kind, result.model)
-            self.outcome_changed.emit(analysis.key)
+            for key in fresh:
+                self.outcome_changed.emit(key)
             then()
 
         self.start(analysis.title, lambda progress: analysis.execute(tables, profile.params(analysis), progress), done)

@@ -117,7 +117,7 @@ class MainWindow(QMainWindow):
 
         analysis = self._analyses[key]
         self._show_analysis(key)
-        self.session.run(analysis, save if analysis.exports_at_once else lambda: None)
+        self.session.run(analysis, save if analysis.routine else lambda: None)
 
     def _load_sample(self, key: str, *, run: bool) -> None:
         """Samples take the place of the user's own data, so they start a new project."""

@@ -73,7 +73,7 @@ def _analyse(options: Namespace) -> int:
     params = profile.params(analysis, analysis.paper if options.preset else {}, _assignments(options.set))
     action = next((action for action in analysis.actions if action.key == options.action), None)
     action_params = action.params.checked(_assignments(options.action_values)) if action else None
-    check_target(options.out, ())
+    check_target(options.out, [*options.inputs, *filter(None, [options.previous])])
     if options.save_model:
         check_writable(options.save_model)
 

@@ -94,16 +94,20 @@ class AnalysisTab(QWidget):
         return self._invitation
 
     def _show_outcome(self, key: str) -> None:
-        analysis = next(analysis for analysis in self._analyses if analysis.key == key)
-        outcome = self._session.outcomes.get(key)
-        view = ResultView(analysis, outcome, self._session) if outcome else None
-        if view:
+        if key in self._holders:
+            self._holders[key].hold(None)
+            self._refresh()
+
+    def _build_view(self) -> None:
+        """A result's view is built when it is first looked at."""
+        if self.view is None and (outcome := self._session.outcomes.get(self.analysis.key)):
+            view = ResultView(self.analysis, outcome, self._session)
             view.export_wanted.connect(self.export)
-        self._holders[key].hold(view)
-        self._refresh()
+            self._holders[self.analysis.key].hold(view)
 
     def _refresh(self) -> None:
         self._refresh_sidebar()
+        self._build_view()
         session, analysis, view = self._session, self.analysis, self.view
         lacking, idle = analysis.lacks(session.tables), not session.worker.busy
         running = not idle and session.activity == analysis.title

@@ -85,7 +85,10 @@ class DataTab(QWidget):
         return made
 
     def _ready(self) -> list[Analysis[Any]]:
-        return [analysis for analysis in self._analyses if not analysis.lacks(self._session.tables)]
+        tables = self._session.tables
+        return [
+            each for each in self._analyses if not each.lacks(tables) and (not each.routine or each.routine(tables))
+        ]
 
     def _refresh(self) -> None:
         session, ready = self._session, self._ready()
@@ -93,7 +96,7 @@ class DataTab(QWidget):
         self.clear.setVisible(bool(session.sources))
         self.go.setVisible(bool(ready))
         if ready:
-            self.go.setText(f"{'生成' if ready[0].exports_at_once else '开始'}{ready[0].title}")
+            self.go.setText(f"{'生成' if ready[0].routine else '开始'}{ready[0].title}")
         refused = [str(problem) for problem in session.rejected]
         more = [f"另有 {len(refused) - 3} 项，见“数据质量”。"] * (len(refused) > 3)
         self.rejected.say("\n".join([*refused[:3], *more]))

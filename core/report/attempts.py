@@ -1,0 +1,105 @@
+"""Runs each analysis that the data allows. One that fails is reported, and loses none of the others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from core import columns as c
+from core.charts import Tone
+from core.curves import Level
+from core.logs import report_unexpected
+from core.problems import InputError, Problem, Severity
+from core.progress import Cancelled, Progress
+from core.report import names as n
+from core.report.members import MEMBERS
+from core.report.params import ReportParams
+from core.result import Result
+from core.table import Table, columns_of
+from core.tables import Tables
+
+T = TypeVar("T")
+DONE, SKIPPED, FAILED = "已完成", "未做", "失败"
+# Roughly how long each takes on a county.
+_WEIGHTS = {"loss": 3, "voltage": 4, "trend": 3, "customers": 1, "reservoir": 1}
+
+
+@dataclass
+class Attempts:
+    results: dict[str, Result] = field(default_factory=dict)  # by analysis key
+    outcomes: list[tuple[str, str, str]] = field(default_factory=list)  # title, how it ended, and why
+
+    def attempt(self, title: str, job: Callable[[], T]) -> T | None:
+        try:
+            value = job()
+        except Cancelled:
+            raise
+        except Exception as error:
+            reason = str(error) if isinstance(error, InputError) else report_unexpected(error)
+            self.outcomes.append((title, FAILED, reason))
+            return None
+        self.outcomes.append((title, DONE, ""))
+        return value
+
+    def skip(self, title: str, lacking: str) -> None:
+        self.outcomes.append((title, SKIPPED, f"缺少{lacking}。"))
+
+    def failures(self) -> list[Problem]:
+        failed = (outcome for outcome in self.outcomes if outcome[1] == FAILED)
+        return [Problem(f"“{title}”没有完成：{reason}", severity=Severity.ERROR) for title, _, reason in failed]
+
+    def sentences(self) -> list[str]:
+        skipped = [f"{title}，{why.rstrip('。')}" for title, ending, why in self.outcomes if ending == SKIPPED]
+        return [*map(str, self.failures()), *[f"本期未做：{'；'.join(skipped)}。"] * bool(skipped)]
+
+
+def run_members(tables: Tables, params: ReportParams, progress: Progress) -> Attempts:
+    attempts = Attempts()
+    steps = progress.parts([_WEIGHTS[member.key] * (not member.lacks(tables)) for member in MEMBERS])
+    for member, step in zip(MEMBERS, steps, strict=True):
+        if lacking := member.lacks(tables):
+            attempts.skip(member.title, "、".join(lacking))
+            continue
+        named = replace(step, on_report=partial(_report_as, progress, member.title))
+        if result := attempts.attempt(
+            member.title, partial(member.execute, tables, getattr(params, member.key), named)
+        ):
+            attempts.results[member.key] = result
+    if not attempts.results:
+        raise InputError(*attempts.failures())
+    return attempts
+
+
+def _report_as(progress: Progress, title: str, done: float, stage: str) -> None:
+    progress.on_report(done, f"{title}，{stage}")
+
+
+def period_of(tables: Tables) -> tuple[np.datetime64, np.datetime64]:
+    """The first and last day of the line-loss table, or else of the curves; NaT if nothing is dated."""
+    days = np.array([], "datetime64[D]")
+    if tables.loss is not None and c.DATE in tables.loss:
+        days = tables.loss[c.DATE].dropna().to_numpy().astype(days.dtype)
+    elif tables.loss is not None and c.MONTH in tables.loss:
+        months = tables.loss[c.MONTH].dropna().to_numpy().astype("datetime64[M]")
+        days = np.concatenate([months.astype(days.dtype), (months + 1).astype(days.dtype) - 1])
+    for level in Level:
+        if not len(days):
+            days = np.concatenate([days, *(curves.clock.days[[0, -1]] for curves in tables.curves_of(level))])
+    return (days.min(), days.max()) if len(days) else (np.datetime64("NaT", "D"),) * 2
+
+
+def coverage_table(attempts: Attempts, period: tuple[np.datetime64, np.datetime64], scope: str) -> Table:
+    titles, endings, reasons = zip(*attempts.outcomes, strict=True)
+    data = {
+        "分析": titles,
+        "结果": endings,
+        "原因": reasons,
+        n.FIRST_DAY: np.full(len(titles), period[0]),
+        n.LAST_DAY: np.full(len(titles), period[1]),
+        n.SCOPE: [scope] * len(titles),
+    }
+    tones = {"结果": {DONE: Tone.GOOD, SKIPPED: Tone.MUTED, FAILED: Tone.BAD}}
+    note = "做了哪些分析、没做的原因，以及本报告的统计期。下期对比时要用到，请勿删除。"
+    return Table(n.COVERAGE, columns_of(data, tones=tones), note=note, shown=False)

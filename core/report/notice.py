@@ -1,0 +1,105 @@
+"""概要: the sentences, figures and charts of the monthly notice."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from core.analyses.loss import names as loss
+from core.charts import BarChart, Bars, Tone
+from core.report import names as n
+from core.report.names import Status, Trouble
+from core.report.work_list import IS_OPEN, Entry, cure_pct
+from core.result import Figure, Result
+from core.table import Table
+
+_NUMERALS = "一二三四五六七八九十"
+_FIGURES = {"loss": ("综合线损率", "多损电量"), "voltage": ("电压合格率", "低电压台区")}
+
+
+def title_of(owner: str, period: tuple[np.datetime64, np.datetime64]) -> str:
+    first, last = (day.astype(object) for day in period)
+    if first is None:
+        when = ""
+    elif (first.year, first.month) == (last.year, last.month):
+        when = f"{first.year}年{first.month}月"
+    else:
+        when = f"{first.year}年{first.month}月至{f'{last.year}年' * (last.year != first.year)}{last.month}月"
+    return f"{owner}{when}配网运行分析报告"
+
+
+def sections(parts: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """Numbered paragraphs, as a notice has them."""
+    said = [(heading, "".join(sentences)) for heading, sentences in parts.items() if sentences]
+    return tuple(f"{numeral}、{heading}。{text}" for numeral, (heading, text) in zip(_NUMERALS, said, strict=False))
+
+
+def overall_sentences(
+    period: tuple[np.datetime64, np.datetime64], areas: int, entries: Sequence[Entry]
+) -> Iterator[str]:
+    if not np.isnat(period[0]):
+        yield f"统计期 {period[0]} 至 {period[1]}。"
+    if areas:
+        listed, counts = {entry.area for entry in entries if entry.finding}, _counts(entries)
+        kinds = "，".join(f"{trouble} {count} 个" for trouble, count in counts.items())
+        yield f"共 {areas:,} 个台区，" + (f"{len(listed):,} 个存在问题：{kinds}。" if listed else "没有发现问题台区。")
+
+
+def recoverable_sentence(work: Table) -> Iterator[str]:
+    if excess_kwh := np.nansum(work[loss.EXCESS_KWH]):
+        yield f"超出合理区间的台区降到合理水平，每期约可挽回电量 {excess_kwh:,.0f} kWh。"
+
+
+def progress_sentences(tracking: Table | None) -> Iterator[str]:
+    if tracking is None:
+        return
+    counts = Counter(tracking[n.STATUS])
+    if before := len(tracking) - counts[Status.NEW]:
+        unknown = f"，{counts[Status.UNKNOWN]} 项因缺少数据无法判断" * bool(counts[Status.UNKNOWN])
+        yield (
+            f"上期的 {before} 项问题中，{counts[Status.RECOVERED]} 项已恢复，{counts[Status.LASTING]} 项持续{unknown}，"
+            f"治理率 {cure_pct(tracking):.1f}%。"
+        )
+    else:
+        yield "上期没有问题台区。"
+    yield f"本期新增问题 {counts[Status.NEW]} 项。"
+
+
+def figures(work: Table | None, tracking: Table | None, results: Mapping[str, Result]) -> tuple[Figure, ...]:
+    if work is None:
+        return next(iter(results.values())).figures
+    count = int(work[IS_OPEN].sum())
+    chosen = [Figure(n.WORK_LIST, count, "个", tone=Tone.BAD if count else Tone.GOOD)]
+    for key, labels in _FIGURES.items():
+        chosen += [figure for figure in results[key].figures if figure.label in labels] if key in results else []
+    if tracking is not None:
+        chosen.append(Figure("治理率", cure_pct(tracking), "%", 1, Tone.GOOD))
+    return tuple(chosen)
+
+
+def trouble_chart(entries: Sequence[Entry]) -> Iterator[BarChart]:
+    if not (troubles := [trouble for trouble in Trouble if any(entry.trouble is trouble for entry in entries)]):
+        return
+    counts = Counter((entry.trouble, entry.status) for entry in entries)
+    bars = [
+        Bars(
+            status or "台区数",
+            np.array([counts[trouble, status] for trouble in troubles], float),
+            n.STATUS_TONES.get(status or ""),
+        )
+        for status in (None, Status.LASTING, Status.NEW, Status.UNKNOWN, Status.RECOVERED)
+    ]
+    yield BarChart(
+        title="各类问题的台区数",
+        headline=True,
+        categories=tuple(map(str, troubles)),
+        value_label="台区数(个)",
+        bars=tuple(each for each in bars if each.values.any()),
+        stacked=True,
+        horizontal=True,
+    )
+
+
+def _counts(entries: Sequence[Entry]) -> dict[Trouble, int]:
+    counts = Counter(entry.trouble for entry in entries if entry.finding)
+    return {trouble: counts[trouble] for trouble in Trouble if counts[trouble]}

@@ -1,0 +1,119 @@
+"""What last period's report listed, and what staff typed into it."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from core import columns as c
+from core.problems import Problem, Severity
+from core.report import names as n
+from core.report.names import Status, Trouble
+from core.tables import Tables, Workbook
+
+_ENTRY = re.compile(rf"({'|'.join(Trouble)})(?:[(（]({'|'.join(Status)})[)）])?")
+_MIDNIGHT = re.compile(r"[ T]00:00(:00)?$")
+
+
+@dataclass
+class Previous:
+    """`compared` is false when there is nothing to compare with; what was typed may still be carried over."""
+
+    compared: bool = False
+    open: set[tuple[str, Trouble]] = field(default_factory=set)
+    typed: dict[str, dict[str, str]] = field(default_factory=dict)  # by 台区, then column
+    stations: set[str] | None = None  # where only some 供电所's workbooks were given
+    lists: list[pd.DataFrame] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def covers(self, station: str) -> bool:
+        return self.compared and (self.stations is None or station in self.stations)
+
+
+@dataclass(frozen=True, eq=False)
+class _Report:
+    book: Workbook
+    last_day: np.datetime64  # NaT if not stated
+    scope: str
+
+    @property
+    def listed(self) -> pd.DataFrame:
+        return self.book.sheets[n.WORK_LIST]
+
+
+def read_previous(tables: Tables, last_day: np.datetime64) -> Previous:
+    """Of several reports, those of the latest earlier period: 供电所 workbooks of one period add up.
+
+    One of this very period that only lies in the data folder is an earlier run of the same job. What was typed
+    into it is kept, but comparing with it would call every problem 持续.
+    """
+    previous = Previous()
+    reports = [report for book in tables.previous if (report := _report_in(book, previous.problems))]
+    reruns = [report for report in reports if report.last_day == last_day]
+    earlier = [report for report in reports if not report.last_day >= last_day]
+    latest = max((report.last_day for report in earlier if not np.isnat(report.last_day)), default=None)
+    chosen = [report for report in earlier if latest is None or report.last_day == latest]
+    chosen = chosen or [report for report in reruns if report.book.named]
+    for report in (report for report in reports if report not in chosen or report in reruns):
+        previous.problems.append(_remark(report, chosen, last_day))
+    scopes = {report.scope for report in chosen}
+    previous.compared, previous.stations = bool(chosen), None if n.WHOLE in scopes else scopes
+    previous.lists = [report.listed for report in chosen]
+    previous.open = {problem for report in chosen for problem in _open_problems(report.listed)}
+    # A rerun has last period's entries already, and staff may have changed them since.
+    previous.typed = _typed(chosen)
+    for area, cells in _typed(reruns).items():
+        previous.typed[area] = previous.typed.get(area, {}) | cells
+    return previous
+
+
+def _report_in(book: Workbook, problems: list[Problem]) -> _Report | None:
+    listed, coverage = book.sheets.get(n.WORK_LIST), book.sheets.get(n.COVERAGE)
+    if listed is None or c.AREA_ID not in listed or n.PROBLEMS not in listed:
+        if book.named or listed is not None:
+            message = f"这份工作簿缺少“{n.WORK_LIST}”表或其中的“{c.AREA_ID}”“{n.PROBLEMS}”列，无法用来对比"
+            problems.append(Problem(message, "请使用没有删改表名和列名的月度报告", file=book.file))
+        return None
+    stated = {} if coverage is None or coverage.empty else coverage.iloc[0].to_dict()
+    last_day = pd.to_datetime(pd.Series([stated.get(n.LAST_DAY)]), errors="coerce").to_numpy().astype("M8[D]")[0]
+    return _Report(book, last_day, _text(stated.get(n.SCOPE)) or n.WHOLE)
+
+
+def _remark(report: _Report, chosen: list[_Report], last_day: np.datetime64) -> Problem:
+    file = report.book.file
+    if report in chosen:
+        return Problem(
+            "上期报告的统计期与本期相同，对比只反映两次分析的差别", "要看治理进展，请导入上一期的报告", file=file
+        )
+    if report.last_day == last_day:
+        return Problem("这是本期先前生成的报告，只带入了其中填写的内容", severity=Severity.NOTE, file=file)
+    reason = "的统计期晚于本期" if report.last_day > last_day else "不是最近的一期"
+    return Problem(f"这份报告{reason}，没有用作上期报告", file=file)
+
+
+def _open_problems(listed: pd.DataFrame) -> set[tuple[str, Trouble]]:
+    return {
+        (area, Trouble(trouble))
+        for area, problems in zip(listed[c.AREA_ID], listed[n.PROBLEMS], strict=True)
+        for trouble, status in _ENTRY.findall(_text(problems))
+        if area and status != Status.RECOVERED
+    }
+
+
+def _typed(reports: list[_Report]) -> dict[str, dict[str, str]]:
+    typed: dict[str, dict[str, str]] = {}
+    for row in (row for report in reports for row in report.listed.to_dict("records")):
+        cells = typed.setdefault(row[c.AREA_ID], {})
+        for column in n.TYPED:
+            # The bureau and the 供电所 may each have typed in their own copy.
+            if text := _text(row.get(column)):
+                kept = cells[column].split("；") if column in cells else []
+                cells[column] = "；".join([*kept, *(part for part in text.split("；") if part not in kept)])
+    return typed
+
+
+def _text(cell: object) -> str:
+    if cell is None or cell is pd.NaT or cell != cell:
+        return ""
+    return f"{cell:.15g}" if isinstance(cell, float) else _MIDNIGHT.sub("", str(cell).strip())
