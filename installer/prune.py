@@ -15,6 +15,8 @@ _UNUSED = (
 _UNUSED_IN_PACKAGES = (
     *("bin", "share", "distlib*", "**/tests", "*/conftest.py", "*/*.whl"),
     *("numpy/distutils", "pyqtgraph/examples", "torch/include", "torch/share", "torch/bin/*.exe"),
+    # It is in a later Python's syntax, and would not compile.
+    "torch/testing/_internal/py312_intrinsics.py",
     # It needs Intel's TBB, which is not shipped; numba has two other thread pools.
     "numba/np/ufunc/tbbpool*",
     # The older VC++ runtime that Qt brings stops torch from loading.
