@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
-from power_grid_model.errors import PowerGridError
+from power_grid_model.errors import PowerGridError  # type: ignore[attr-defined]
 
 from core.analyses.voltage.diagnosis import Cause
 from core.arrays import Bools, Floats, Ints
@@ -127,7 +127,7 @@ def _solve_if_livable(grid: Grid, sound: Grid, watched: Ints) -> Flow | None:
 
 
 def _has_event(volts: Floats) -> Bools:
-    return sliding_window_view(volts < LOW_V, EVENT_READINGS, axis=1).all(axis=2).any(axis=1)
+    return np.asarray(sliding_window_view(volts < LOW_V, EVENT_READINGS, axis=1).all(axis=2).sum(axis=1) > 0)
 
 
 def _voltages(flow: Flow) -> Floats:

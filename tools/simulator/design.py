@@ -46,8 +46,8 @@ def draw_sound_grid(rng: Generator, style: Style, library: Library, weather: Wea
         loads_kw=loads_kw,
         load_scale=1.0,
         power_factor=style.power_factor + rng.uniform(-0.02, 0.02),
-        reactive_spread=rng.uniform(0.75, 1.25, customers),
-        pv_kw=has_pv * rng.uniform(3, 12, customers),
+        reactive_spread=rng.uniform(0.75, 1.25, int(customers)),
+        pv_kw=has_pv * rng.uniform(3, 12, int(customers)),
         sunshine=weather.sunshine.ravel(),
     )
 
