@@ -77,6 +77,11 @@ def _is_key(name: str) -> bool:
     return found is not None and found.term.name in KEYS
 
 
+def _is_id(name: str) -> bool:
+    found = match_any(name)
+    return found is not None and found.term.name in (columns.AREA_ID, columns.CUSTOMER_ID)
+
+
 def _is_labels(row: Row) -> bool:
     """Whether the row could be part of a header."""
     if not any(map(_is_value, row)):
@@ -84,7 +89,9 @@ def _is_labels(row: Row) -> bool:
     texts = [cell for cell in row[:12] if isinstance(cell, str) and cell and not _is_value(cell)]
     if any(_is_key(text) and not _is_query([text]) for text in texts):
         dates = (cell for cell in row if not text_of(cell).isdigit() and stamp_of(cell))
-        return not any(dates) or bool(find_points(row, [""] * len(row)))
+        # "台区编号, 0012345, 倍率, 100" is a title.
+        codes = (cell for name, cell in pairwise(row[:12]) if text_of(cell).isdigit() and _is_id(text_of(name)))
+        return not (any(dates) or any(codes)) or bool(find_points(row, [""] * len(row)))
     # Readings are not evenly spaced, so only the lower row of a header is points from end to end.
     values = [cell for cell in row if _is_value(cell)]
     numbers = [number[0] for cell in values[:8] if (number := number_of(cell))]

@@ -28,7 +28,8 @@ def write_inspection(tables: Tables, stream: TextIO) -> None:
     blocks += [_curve_frames(curves) for level in Level if (curves := tables.curves_of(level))]
     for _, frame in sorted(tables.reservoir.items()):
         names = sorted(_ordered(list(frame.columns)), key=lambda name: not name.startswith(_LEADING))
-        blocks.append(iter([_plain(frame[names])]))
+        figures = [name for name in names[1:] if not all(isinstance(cell, str) for cell in frame[name].dropna())]
+        blocks.append(iter([_plain(frame[[names[0], *figures]])]))  # without columns of remarks
     blocks += [iter([_plain(frame)]) for frame in tables.previous.values()]
     for number, block in enumerate(blocks):
         stream.write("\n" * (number > 0))

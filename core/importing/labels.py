@@ -39,6 +39,11 @@ class LabelColumn:
                 known[cell] = self._value_of(cell)
         return np.fromiter(map(known.__getitem__, distinct), float, len(distinct))[codes]
 
+    def restate(self, constant: Cell) -> float:
+        """Give the rows from here on another constant; returns its value."""
+        self.constant = constant
+        return self._value_of(constant)
+
     def fill_down(self, values: Floats, wanted: Bools) -> Bools:
         """Give the wanted blanks the value above them; returns which rows changed."""
         sources = np.maximum.accumulate(np.where((values > BLANK) | (values == UNREADABLE), np.arange(len(values)), -1))

@@ -25,6 +25,7 @@ from core.importing.rows import RowReader
 from core.importing.sources import Correction, Source, SourceColumn
 from core.importing.storage import Spool
 from core.importing.templates import NOTES_SHEET
+from core.importing.titles import sheet_title
 from core.importing.values import name_of
 from core.importing.verbatim import Verbatim, is_unfilled, read_plant_sheet, read_report_sheet
 from core.model import SUFFIX, Model, load_model
@@ -118,6 +119,7 @@ def _read_sheet(path: Path, sheet: Sheet, reading: Reading, progress: Progress) 
         return [_unused(source, error)]
     if header is None:
         return [_unused(source, unrecognised("找不到表头和它下面的数字", "表格需要一行列名，至少两列"))]
+    header = replace(header, preamble=(*header.preamble, *sheet_title(sheet)))
     points = {column for run in header.points for column in run.columns}
     # The points' own headers are dates in some exports, which differ from month to month.
     names = [name for column, name in enumerate(header.names) if column not in points]
@@ -261,7 +263,8 @@ def _read_plant(source: Source, name: str, header: Header, chunks: Iterator[Cell
 
 def _read_report(source: Source, head: Head, chunks: Iterator[Cells], findings: Findings) -> Part:
     """A sheet of this program's own workbook. What staff verified in it also counts as labels."""
-    top = next((number for number, row in enumerate(head) if sum(map(bool, row)) > 1), 0)
+    tops = [number for number, row in enumerate(head) if sum(map(bool, row)) > 1] or [0]
+    top = next((number for number in tops[:5] if columns.AREA_ID in head[number]), tops[0])  # staff may add titles
     header = Header(top, top + 1, tuple(text_of(cell).strip() for cell in head[top]), (), (), ())
     sheet = read_report_sheet(header, chunks, findings)
     frame, layout, records = sheet.frame, "本程序导出的工作表", None

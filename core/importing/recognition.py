@@ -18,6 +18,7 @@ from core.importing.quantities import find_measures
 from core.importing.sources import Correction
 from core.importing.stamps import stamp_of
 from core.importing.timing import TIME_NAMES, Timing, looks_dated, plan_timing
+from core.importing.titles import stated_labels
 from core.importing.values import has_decimal_comma, is_missing
 from core.importing.vocabulary import (
     COLUMN_KINDS,
@@ -31,16 +32,6 @@ from core.importing.vocabulary import (
 )
 from core.problems import InputError, Severity, refusal
 from core.tables import Kind
-
-_IN_TITLE = (
-    columns.AREA_ID,
-    columns.CUSTOMER_ID,
-    columns.MULTIPLIER,
-    columns.CT,
-    columns.PT,
-    columns.DATE,
-    columns.MONTH,
-)
 
 
 class Unrecognised(InputError):
@@ -117,24 +108,11 @@ def _find_labels(layout: Layout) -> None:
         del layout.labels[columns.UNIT]  # 单位 is also the word for an organisation
     if ranks.get(columns.DATA_TYPE, 0) >= 99:
         del layout.labels[columns.DATA_TYPE]
-    _find_constants(layout)
+    for line in layout.header.preamble:
+        stated = stated_labels(line, layout.kind)
+        layout.constants |= {name: value for name, value in stated.items() if not layout.has(name)}
     if layout.kind is not Kind.LEDGER:
         _find_timing(layout)
-
-
-def _find_constants(layout: Layout) -> None:
-    """Labels in lines above the table, such as "台区编号：0012345  倍率：100"."""
-    for line in layout.header.preamble if layout.kind in (Kind.CURVES, Kind.LOSS) else ():
-        for word, value, more in re.findall(r"([^\s:]+) ?: ?([^\s:]+)(?![^\s:]*:)( ?[至~])?", line):
-            found = match(word, layout.kind)
-            name = found.term.name if found else ""
-            is_value = bool(re.fullmatch(r"[\w/.-]*\d[\w/.-]*", value, re.ASCII))
-            if name == columns.DATE:  # over a month's line loss, a bare 日期 is the day of the export
-                is_value = bool(stamp_of(value)) and (layout.kind is Kind.CURVES or "数据" in word)
-            elif name == columns.MONTH:
-                is_value = bool(stamp_of(value)) and layout.kind is Kind.LOSS
-            if name in _IN_TITLE and not layout.has(name) and is_value and not more:
-                layout.constants[name] = value
 
 
 def _find_timing(layout: Layout) -> None:
@@ -244,6 +222,8 @@ def _names_are_ids(layout: Layout) -> bool:
 
 
 def _why_not(layout: Layout) -> Unrecognised:
+    if columns.OTHER_CAUSES in _all_names(layout):
+        return unrecognised(f"{Kind.LABELS}需要“{columns.AREA_ID}”和“{columns.MAIN_CAUSE}”两列")
     if not any(np.isfinite(plain_numbers(row)).any() for row in layout.body):
         return unrecognised("表里没有数字，无法分析", "请换一个含有电量、电压等数值的表")
     headers = "、".join([name for name in layout.header.names if name][:6])

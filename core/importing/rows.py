@@ -15,6 +15,7 @@ from core.importing.labels import BLANK, HEADER, REMARK, TOTAL, UNREADABLE, Labe
 from core.importing.layout import LEVELS, Layout
 from core.importing.numbers import Numbers, read_numbers, report_unreadable
 from core.importing.timing import TIME_NAMES
+from core.importing.titles import stated_labels
 from core.importing.unmerging import merged_labels
 from core.importing.values import id_of, is_total, is_total_name, name_of, ratio_of
 from core.importing.vocabulary import TERMS, plain
@@ -63,6 +64,15 @@ def completed_ratios(ratios: dict[str, Floats]) -> dict[str, Floats]:
     pt = np.where(np.isnan(pt), np.nan_to_num(multiplier / ct, nan=1), pt)
     ct = np.where(np.isnan(ct), multiplier / pt, ct)
     return {columns.MULTIPLIER: np.where(np.isnan(multiplier), ct * pt, multiplier), columns.CT: ct, columns.PT: pt}
+
+
+def _starts_as_total(cells: Cells, rows: Bools) -> Bools:
+    """合计 is often written in a first column that is not read, such as 序号."""
+    found, is_first_total = np.flatnonzero(rows), rows.copy()
+    if len(found):
+        codes, distinct = cells.coded(found, np.zeros_like(found))
+        is_first_total[found] = np.array([is_total(cell) for cell in distinct])[codes]
+    return is_first_total
 
 
 class RowReader:
@@ -129,8 +139,10 @@ class RowReader:
         def any_of(names: Iterable[str], *states: float) -> Bools:
             return np.any([np.zeros_like(kept), *(labels[name] == state for name in names for state in states)], axis=0)
 
+        blank, odd = any_of(self._keys, BLANK) & kept, any_of(self._keys, UNREADABLE, REMARK, HEADER) & kept
+        drop(self._follow_titles(cells, labels, odd | (blank & ~has_numbers)), REMARKS)
         self._check_repeated_headers(cells, any_of(self._keys, HEADER) & kept)
-        drop(any_of(labels, TOTAL), TOTALS)
+        drop(any_of(labels, TOTAL) | _starts_as_total(cells, blank), TOTALS)
         drop(any_of(self._keys, HEADER, REMARK), REMARKS)
         self._check_not_cut_short(cells, kept)
         drop(cells.widths > self._width, TOO_WIDE)
@@ -167,6 +179,17 @@ class RowReader:
             np.where(np.isnan(seconds), np.iinfo(np.int64).min, seconds)[rows].astype(np.int64),
             [numbers.take(rows, span) for span in self._spans],
         )
+
+    def _follow_titles(self, cells: Cells, labels: dict[str, Floats], keyless: Bools) -> Bools:
+        """A sheet may hold one block for each 台区 or day, each under a title of its own. Returns the titles' rows."""
+        titles = np.zeros_like(keyless)
+        for row in np.flatnonzero(keyless).tolist() if self.layout.constants else ():
+            line = plain(" ".join(map(text_of, cells.rows(row, row + 1)[0])))
+            for name, value in stated_labels(line, self.layout.kind).items():
+                if name in self.layout.constants and name in labels:
+                    labels[name][row:] = self._labels[name].restate(value)
+                    titles[row] = True
+        return titles
 
     def _numbers(self, cells: Cells) -> Numbers:
         numbers = read_numbers(cells, self._columns)

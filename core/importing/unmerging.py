@@ -23,10 +23,14 @@ def merged_labels(layout: Layout) -> list[str]:
     texts = {name: [text_of(sample[row]) for row in rows] for name, sample in samples.items()}
     merged = [name for name, own in texts.items() if name != columns.PHASE and _looks_merged(own)]
     for name in merged:
-        texts[name] = list(accumulate(texts[name], lambda above, text: text or above))
+        texts[name] = list(accumulate(texts[name], _as_above))
     # Filling in what is really missing would make two rows of the same object and time.
     keys = set(zip(*(own for name, own in texts.items() if name in _KEYS), strict=True))
     return merged if len(keys) >= 0.9 * len(rows) else [name for name in merged if name in _GROUPS]
+
+
+def _as_above(above: str, text: str) -> str:
+    return text or above
 
 
 def _looks_merged(texts: list[str]) -> bool:

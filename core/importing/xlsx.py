@@ -29,7 +29,7 @@ _MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 def read_xlsx(path: Path, progress: Progress) -> Iterator[Sheet]:
     with _damage_refused(), ZipFile(path) as archive:
         _check_sizes(archive)
-        if "xl/workbook.xml" not in archive.namelist():
+        if _part(archive, "xl/workbook.xml") is None:
             raise refusal("这是压缩包或其他格式的文件，不是 xlsx 工作簿", "请先解压，或用 Excel、WPS 另存为 xlsx")
         parts, styles = _sheet_parts(archive), _telling_styles(archive)
         names = tuple(name for name, _, _ in parts)
@@ -53,7 +53,7 @@ def _check_sizes(archive: ZipFile) -> None:
     if any(part.flag_bits & 1 for part in parts):
         raise refusal("文件有密码保护", "请去掉密码后另存一份")
     oversized = sum(part.file_size for part in parts) > limits.UNPACKED_BYTES or any(
-        part.file_size > (limits.SHEET_BYTES if "worksheets/" in part.filename else limits.STRINGS_BYTES)
+        part.file_size > (limits.SHEET_BYTES if "worksheets" in part.filename else limits.STRINGS_BYTES)
         or part.file_size > max(64 * limits.MB, part.compress_size * limits.PACKING_RATIO)
         for part in parts
     )
@@ -62,9 +62,18 @@ def _check_sizes(archive: ZipFile) -> None:
         raise refusal(f"工作簿解压后有 {unpacked_mb:,} MB，超过上限", "请导出为 CSV，或分成几个文件")
 
 
+def _part(archive: ZipFile, name: str) -> str | None:
+    """The archive's spelling of a part's name. Case does not count, and some exporters write backslashes."""
+    return next((own for own in archive.namelist() if own.replace("\\", "/").casefold() == name.casefold()), None)
+
+
+def _read(archive: ZipFile, name: str) -> bytes:
+    return archive.read(_part(archive, name) or name)
+
+
 def _sheet_parts(archive: ZipFile) -> list[tuple[str, str, bool]]:
     """Each worksheet's name, its part of the archive, and whether it is hidden."""
-    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    relations = ElementTree.fromstring(_read(archive, "xl/_rels/workbook.xml.rels"))
     targets = {
         item.attrib["Id"]: "xl/" + item.attrib["Target"].removeprefix("/").removeprefix("xl/")
         for item in relations
@@ -72,16 +81,16 @@ def _sheet_parts(archive: ZipFile) -> list[tuple[str, str, bool]]:
     }
     return [
         (sheet.attrib["name"], targets[value], sheet.get("state", "visible") != "visible")
-        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
+        for sheet in ElementTree.fromstring(_read(archive, "xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
         for key, value in sheet.items()
         if key.endswith("}id") and value in targets
     ]
 
 
 def _telling_styles(archive: ZipFile) -> dict[int, str]:
-    if "xl/styles.xml" not in archive.namelist():
+    if _part(archive, "xl/styles.xml") is None:
         return {}
-    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    styles = ElementTree.fromstring(_read(archive, "xl/styles.xml"))
     own = {item.attrib["numFmtId"]: item.attrib["formatCode"] for item in styles.iterfind("{*}numFmts/{*}numFmt")}
     codes = [(BUILT_IN_FORMATS | own).get(xf.get("numFmtId", ""), "") for xf in styles.iterfind("{*}cellXfs/{*}xf")]
     return {style: telling for style, code in enumerate(codes) if (telling := telling_format(code))}
@@ -91,7 +100,7 @@ def _chunks(
     archive: ZipFile, book: CalamineWorkbook, name: str, part: str, styles: dict[int, str], progress: Progress
 ) -> Iterator[Cells]:
     with _damage_refused():
-        formats = _survey(archive, part, styles, progress.part(0, SURVEYED))
+        formats = _survey(archive, _part(archive, part) or part, styles, progress.part(0, SURVEYED))
         sheet = _loaded(book, name, progress.part(SURVEYED, LOADED))
     if sheet.start is None or sheet.end is None:
         return
