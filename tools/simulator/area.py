@@ -24,6 +24,7 @@ COLLAPSE_V = 135.0  # a 台区 this bad would have been rebuilt
 EVENT_READINGS = 4
 MENDED_READINGS = 48
 MEAN_CUSTOMERS = 76
+MOST_DRAWS = 200
 # Defects that seldom make the voltage low are planted more often, so that each is some 台区's main cause.
 DEFECT_SHARES = np.array([0.10, 0.16, 0.14, 0.12, 0.20, 0.14, 0.14])
 
@@ -68,7 +69,12 @@ def draw_defects(rng: Generator) -> tuple[Cause, ...]:
 def draw_area(rng: Generator, setting: Setting, defects: tuple[Cause, ...], first_share: float = 0.0) -> Area:
     """`first_share` makes customer 0 use that share of the 台区's energy, for planting a theft worth finding."""
     style, library = setting.style, setting.library
+    draws = 0
     while True:
+        draws += 1
+        # In a heavily loaded county some mixes of defects always collapse the voltage.
+        if draws % MOST_DRAWS == 0:
+            defects = defects[:-1]
         customers = int(np.clip(rng.gamma(4.5, MEAN_CUSTOMERS / 4.5), 12, 220))
         households = rng.integers(HOUSEHOLDS, size=customers)
         sizes = np.exp(style.size_spread * np.clip(rng.standard_normal(customers), -2.5, 2.2))
