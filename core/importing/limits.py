@@ -10,8 +10,9 @@ SHEET_BYTES = 1024 * MB
 STRINGS_BYTES = 256 * MB  # any other part of a workbook: these are read whole
 PACKING_RATIO = 150  # real sheets pack 5 to 40 times
 LINE_BYTES = 4 * MB
-# calamine holds a whole sheet as a dense grid, at some 70 bytes a cell while reading.
-SHEET_CELLS = 20_000_000
+# calamine holds a whole sheet as a dense grid, at some 70 bytes a cell while reading. Past 2**24 cells its buffer
+# doubles beyond 2 GB, and a failed allocation aborts the process.
+SHEET_CELLS = 16_000_000
 COLUMNS = 5_000
 ROWS = 50_000_000
 FRAME_CELLS = 100_000_000
