@@ -48,8 +48,8 @@ class Tables:
     curves: tuple[Curves, ...] = ()
     # AREA_ID, MAIN_CAUSE, and optionally DATE and OTHER_CAUSES.
     labels: DataFrame | None = None
-    # Sheets of an earlier report, by name, under the headers that they were exported with.
-    previous: Mapping[str, DataFrame] = field(default_factory=dict)
+    # Earlier reports, with what staff typed into them.
+    previous: tuple[Workbook, ...] = ()
     # One plant's sheets, by name.
     reservoir: Mapping[str, DataFrame] = field(default_factory=dict)
     # Saved models, by Model.kind.

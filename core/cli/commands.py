@@ -100,7 +100,7 @@ def _load(options: Namespace, analysis: Analysis[Any]) -> Tables:
     workspace = load_workspace(paths, Progress(), join_zeros=options.join_zeros)
     check_target(options.out, data_files(workspace.sources))
     tables = workspace.tables
-    if options.previous and not tables.previous:
+    if options.previous and not any(book.file == options.previous.name for book in tables.previous):
         raise refusal("这不是本程序导出的报告", "--previous 应为上期导出的工作簿", file=options.previous.name)
     return replace(tables, models={**tables.models, **{model.kind: model for model in models}})
 

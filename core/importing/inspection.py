@@ -30,7 +30,7 @@ def write_inspection(tables: Tables, stream: TextIO) -> None:
         names = sorted(_ordered(list(frame.columns)), key=lambda name: not name.startswith(_LEADING))
         figures = [name for name in names[1:] if not all(isinstance(cell, str) for cell in frame[name].dropna())]
         blocks.append(iter([_plain(frame[[names[0], *figures]])]))  # without columns of remarks
-    blocks += [iter([_plain(frame)]) for frame in tables.previous.values()]
+    blocks += [iter([_plain(frame)]) for book in tables.previous for frame in book.sheets.values()]
     for number, block in enumerate(blocks):
         stream.write("\n" * (number > 0))
         for part, frame in enumerate(block):

@@ -57,6 +57,7 @@ class Reading:
     corrections: Mapping[str, Correction]
     spool: Spool
     previews: bool = True
+    named: frozenset[Path] = frozenset()  # given one by one, rather than found in a folder
 
 
 def read_file(path: Path, reading: Reading, progress: Progress) -> list[Part]:
@@ -111,7 +112,7 @@ def _read_sheet(path: Path, sheet: Sheet, reading: Reading, progress: Progress) 
     chunks, findings = chain([first], sheet.chunks), Findings(path.name, sheet.name)
     source = Source(path, sheet.name, raw=describing.raw_preview(head) if reading.previews else None)
     if is_report:
-        return [_read_report(source, head, chunks, findings)]
+        return [_read_report(source, head, chunks, findings, path in reading.named)]
     try:
         check_decimal_points(head)
         header = find_header(head)
@@ -261,12 +262,12 @@ def _read_plant(source: Source, name: str, header: Header, chunks: Iterator[Cell
     return [Part(_verbatim_source(source, sheet, f"水库的“{name}”表", findings), verbatim=sheet)]
 
 
-def _read_report(source: Source, head: Head, chunks: Iterator[Cells], findings: Findings) -> Part:
+def _read_report(source: Source, head: Head, chunks: Iterator[Cells], findings: Findings, named: bool) -> Part:
     """A sheet of this program's own workbook. What staff verified in it also counts as labels."""
     tops = [number for number, row in enumerate(head) if sum(map(bool, row)) > 1] or [0]
     top = next((number for number in tops[:5] if columns.AREA_ID in head[number]), tops[0])  # staff may add titles
     header = Header(top, top + 1, tuple(text_of(cell).strip() for cell in head[top]), (), (), ())
-    sheet = read_report_sheet(header, chunks, findings)
+    sheet = read_report_sheet(header, chunks, findings, named)
     frame, layout, records = sheet.frame, "本程序导出的工作表", None
     if columns.VERIFIED_CAUSE in frame and columns.AREA_ID in frame:
         causes = frame[columns.VERIFIED_CAUSE].map(name_of)

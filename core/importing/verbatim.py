@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
@@ -20,7 +20,7 @@ from core.importing.rows import REMARKS, TOTALS
 from core.importing.values import id_of, is_missing, is_remark, is_total, number_of
 from core.importing.vocabulary import Unit, plain, stated_unit
 from core.problems import Problem, Severity
-from core.tables import Kind
+from core.tables import Kind, Workbook
 
 ROW = "行"
 
@@ -31,6 +31,7 @@ class Verbatim:
     kind: Kind
     name: str
     frame: pd.DataFrame
+    named: bool = True  # see Workbook
 
 
 def _cells_under(header: Header, names: Sequence[str], chunks: Iterable[Cells]) -> pd.DataFrame:
@@ -65,7 +66,7 @@ def read_plant_sheet(
     is_plant = name == columns.PLANT_SHEET
     remarks = firsts.map(lambda cell: cell in echoes or is_remark(cell)).to_numpy(bool)
     remarks = remarks & (not is_plant or (frame.count(axis=1) == 1).to_numpy())
-    totals = firsts.map(is_total).to_numpy(bool) & (not is_plant)
+    totals = firsts.map(is_total).to_numpy(bool)
     findings.add(REMARKS, frame.index.to_numpy()[remarks])
     findings.add(TOTALS, frame.index.to_numpy()[totals])
     frame = frame[~remarks & ~totals].dropna(how="all").infer_objects()
@@ -73,13 +74,16 @@ def read_plant_sheet(
     return Verbatim(findings.file, Kind.RESERVOIR, name, frame)
 
 
-def read_report_sheet(header: Header, chunks: Iterable[Cells], findings: Findings) -> Verbatim:
+def read_report_sheet(header: Header, chunks: Iterable[Cells], findings: Findings, named: bool) -> Verbatim:
     frame = _cells_under(header, header.names, chunks)
+    if columns.AREA_ID in frame:
+        totals = frame[columns.AREA_ID].map(is_total).to_numpy(bool)
+        findings.add(TOTALS, frame.index.to_numpy()[totals])
+        frame = frame[~totals]
     typed = {name: _report_column(name, frame[name].to_numpy()) for name in frame.columns}
     # Rows past Excel's limit continue on "name(2)".
-    return Verbatim(
-        findings.file, Kind.PREVIOUS, re.sub(r" ?[(（]续?\d*[)）]$", "", findings.sheet), pd.DataFrame(typed)
-    )
+    name = re.sub(r" ?[(（]续?\d*[)）]$", "", findings.sheet)
+    return Verbatim(findings.file, Kind.PREVIOUS, name, pd.DataFrame(typed), named)
 
 
 def _report_column(name: str, cells: Array) -> Array:
@@ -100,25 +104,25 @@ def is_unfilled(sheet: Verbatim) -> bool:
     return all(map(is_missing, sheet.frame.iloc[:, 1:].astype(object).fillna("").to_numpy().ravel()))
 
 
-def gather(sheets: Sequence[tuple[Path, Verbatim]]) -> tuple[dict[str, pd.DataFrame], list[Problem]]:
-    """The sheets of one plant or one report. Of two, the first is used."""
-    by_file: dict[Path, list[Verbatim]] = defaultdict(list)
-    for path, sheet in sheets:
-        by_file[path].append(sheet)
+def gather_plant(files: Mapping[Path, list[Verbatim]]) -> tuple[dict[str, pd.DataFrame], list[Problem]]:
+    """One plant's sheets. Of two plants, the first is used."""
     gathered: dict[str, list[Verbatim]] = defaultdict(list)
     problems = []
-    for path, own in by_file.items():
+    for path, own in files.items():
         # Inflow may come in several files; any other sheet twice is a second plant.
         twins = [gathered[sheet.name][0] for sheet in own if sheet.name in gathered.keys() - {columns.INFLOW_SHEET}]
         if twins:
-            what = "一座水库" if own[0].kind is Kind.RESERVOIR else "一份上期报告"
-            message = f"一次只能使用{what}：已经有“{twins[0].file}”，这个文件没有使用"
+            message = f"一次只能使用一座水库：已经有“{twins[0].file}”，这个文件没有使用"
             problems.append(Problem(message, "请只保留其中一个", Severity.ERROR, path.name))
             continue
         for sheet in own:
             gathered[sheet.name].append(sheet)
+    return {name: pd.concat([sheet.frame for sheet in own]) for name, own in gathered.items()}, problems
+
+
+def gather_report(sheets: Sequence[Verbatim]) -> Workbook:
+    names = dict.fromkeys(sheet.name for sheet in sheets)
     frames = {
-        name: pd.concat([sheet.frame for sheet in own], ignore_index=own[0].kind is Kind.PREVIOUS)
-        for name, own in gathered.items()
+        name: pd.concat([each.frame for each in sheets if each.name == name], ignore_index=True) for name in names
     }
-    return frames, problems
+    return Workbook(sheets[0].file, frames, sheets[0].named)

@@ -16,7 +16,7 @@ from core.importing.parts import Part, Reading, read_file
 from core.importing.readings import Readings
 from core.importing.sources import SUFFIXES, Correction, JoinOffer, Source
 from core.importing.storage import Spool
-from core.importing.verbatim import gather
+from core.importing.verbatim import Verbatim, gather_plant, gather_report
 from core.model import SUFFIX
 from core.problems import InputError, Problem, Severity, refusal
 from core.progress import Progress
@@ -49,8 +49,11 @@ def add_paths(
 ) -> Workspace:
     """Add files and folders. A file that is already loaded is replaced, unless it can no longer be read."""
     rejected: list[Problem] = []
-    files = list(dict.fromkeys(_files_in(paths, rejected, progress)))
-    fresh = _read(files, Reading(load_corrections(), Spool(), previews), rejected, progress.part(0, READ))
+    named = [Path(path).resolve() for path in paths]
+    files = list(dict.fromkeys(_files_in(named, rejected, progress)))
+    fresh = _read(
+        files, Reading(load_corrections(), Spool(), previews, frozenset(named)), rejected, progress.part(0, READ)
+    )
     in_use = {part.source.path for part in workspace.parts if part.is_used}
     for path in [path for path, parts in fresh.items() if path in in_use and not any(p.is_used for p in parts)]:
         rejected += [
@@ -105,8 +108,8 @@ def accept_joins(workspace: Workspace, offers: Sequence[JoinOffer], progress: Pr
     return _assemble(workspace, parts, progress)
 
 
-def _files_in(paths: Iterable[Path | str], rejected: list[Problem], progress: Progress) -> Iterator[Path]:
-    for path in (Path(path).resolve() for path in paths):
+def _files_in(paths: Iterable[Path], rejected: list[Problem], progress: Progress) -> Iterator[Path]:
+    for path in paths:
         if not os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
             yield from [] if path.name.startswith("~$") else [path]
             continue
@@ -143,17 +146,23 @@ def _replaced(parts: Sequence[Part], fresh: Mapping[Path, list[Part]]) -> list[P
     return [part for part in parts if part.source.path not in fresh] + [part for own in fresh.values() for part in own]
 
 
+def _sheets_by_file(parts: Sequence[Part], kind: Kind) -> dict[Path, list[Verbatim]]:
+    files = defaultdict(list)
+    for part in parts:
+        if part.verbatim and part.verbatim.kind is kind:
+            files[part.source.path].append(part.verbatim)
+    return files
+
+
 def _assemble(earlier: Workspace, parts: Sequence[Part], progress: Progress) -> Workspace:
     problems: list[Problem] = []
-    frames, sheets = {}, {}
+    frames = {}
     for kind in (Kind.LEDGER, Kind.LOSS, Kind.LABELS):
         progress(0)
         frames[kind], found = stack([part.records for part in parts if part.records and part.records.kind is kind])
         problems += found
-    for kind in (Kind.PREVIOUS, Kind.RESERVOIR):
-        own = [(part.source.path, part.verbatim) for part in parts if part.verbatim and part.verbatim.kind is kind]
-        sheets[kind], found = gather(own)
-        problems += found
+    plant, found = gather_plant(_sheets_by_file(parts, Kind.RESERVOIR))
+    problems += found
     ledger, multipliers = frames[Kind.LEDGER], {}
     if ledger is not None and columns.MULTIPLIER in ledger:
         multipliers = dict(ledger[[columns.AREA_ID, columns.MULTIPLIER]].dropna().to_numpy())
@@ -167,8 +176,8 @@ def _assemble(earlier: Workspace, parts: Sequence[Part], progress: Progress) -> 
         frames[Kind.LOSS],
         tuple(curves for level in assembled.values() for curves in level.curves),
         frames[Kind.LABELS],
-        sheets[Kind.PREVIOUS],
-        sheets[Kind.RESERVOIR],
+        tuple(map(gather_report, _sheets_by_file(parts, Kind.PREVIOUS).values())),
+        plant,
         {part.model.kind: part.model for part in parts if part.model},
         tuple(path.name for path in dict.fromkeys(part.source.path for part in parts if part.is_used)),
         (*(problem for part in parts for problem in part.source.problems), *problems),

@@ -29,12 +29,12 @@ from core.project.codec import Decoder, Encoder
 from core.project.contents import Outcome, Project
 from core.result import Figure, Origin, Result
 from core.table import Column, Fold, Table
-from core.tables import Kind, Tables
+from core.tables import Kind, Tables, Workbook
 
 FORMAT_VERSION = 1
 # These classes' names and fields are the file format: renaming or removing one needs a new version and a migration.
 CLASSES = (
-    *(Project, Outcome, Profile, Tables, Kind, Curves, Clock, Channel, Level, Model, Problem, Severity),
+    *(Project, Outcome, Profile, Tables, Workbook, Kind, Curves, Clock, Channel, Level, Model, Problem, Severity),
     *(Workspace, _Assembled, Part, Records, Readings, Piece, Verbatim),
     *(Source, SourceColumn, Correction, Mapped, JoinOffer),
     *(Result, Figure, Origin, Table, Column, Fold, Key),

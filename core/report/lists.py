@@ -29,11 +29,11 @@ MOST_ROWS = 20_000
 _ALWAYS = ("loss", "voltage")
 
 
-def borrowed_tables(results: Mapping[str, Result]) -> Iterator[Table]:
+def borrowed_tables(results: Mapping[str, Result], verified: Mapping[str, str]) -> Iterator[Table]:
     """Not shown in the window, where each analysis has them on its own pages."""
     for key, table in _wanted(results):
         if key in _ALWAYS or len(table) <= MOST_ROWS:
-            yield replace(table, shown=False, headline=False)
+            yield replace(_with_verified(table, verified), shown=False, headline=False)
 
 
 def omission_sentences(results: Mapping[str, Result]) -> Iterator[str]:
@@ -45,6 +45,14 @@ def omission_sentences(results: Mapping[str, Result]) -> Iterator[str]:
 
 def of_station(table: Table, station: str) -> Table:
     return table.take(np.flatnonzero(np.isin(table[c.STATION], [station, *[""] * (station == NO_STATION)])))
+
+
+def _with_verified(table: Table, verified: Mapping[str, str]) -> Table:
+    if c.VERIFIED_CAUSE not in table:
+        return table
+    causes = np.array([verified.get(area, "") for area in table[c.AREA_ID]], object)
+    columns = (replace(each, values=causes) if each.name == c.VERIFIED_CAUSE else each for each in table.columns)
+    return replace(table, columns=tuple(columns))
 
 
 def _wanted(results: Mapping[str, Result]) -> Iterator[tuple[str, Table]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core import columns as c
+from core.analyses.voltage.sheets.names import LOW_AREAS
 from core.problems import Problem, Severity
 from core.report import names as n
 from core.report.names import Status, Trouble
@@ -23,6 +24,7 @@ class Previous:
     compared: bool = False
     open: set[tuple[str, Trouble]] = field(default_factory=set)
     typed: dict[str, dict[str, str]] = field(default_factory=dict)  # by 台区, then column
+    verified: dict[str, str] = field(default_factory=dict)  # this period's 核实成因, by 台区
     stations: set[str] | None = None  # where only some 供电所's workbooks were given
     lists: list[pd.DataFrame] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
@@ -65,6 +67,9 @@ def read_previous(tables: Tables, last_day: np.datetime64) -> Previous:
     previous.typed = _typed(chosen)
     for area, cells in _typed(reruns).items():
         previous.typed[area] = previous.typed.get(area, {}) | cells
+    for low in (report.book.sheets.get(LOW_AREAS, pd.DataFrame()) for report in reruns):
+        rows = low.reindex(columns=[c.AREA_ID, c.VERIFIED_CAUSE]).to_numpy()
+        previous.verified |= {area: _text(cause) for area, cause in rows if _text(cause)}
     return previous
 
 

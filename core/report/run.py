@@ -41,6 +41,7 @@ class _County:
     work: Table
     tracking: Table | None
     suspects: Table | None
+    borrowed: list[Table]
 
 
 def run(tables: Tables, params: ReportParams, progress: Progress) -> Result:
@@ -63,6 +64,7 @@ def run(tables: Tables, params: ReportParams, progress: Progress) -> Result:
         work_list(entries, previous, mentioned, results),
         tracking_table(entries, mentioned) if previous.compared else None,
         suspects.suspects_table(leads, mentioned) if leads else None,
+        list(lists.borrowed_tables(results, previous.verified)),
     )
     report = _county_report(county, leads, params)
     names = [name for name in sorted(set(areas[c.STATION])) if params.per_station]
@@ -121,7 +123,7 @@ def _county_report(county: _County, leads: Suspects | None, params: ReportParams
         figures=notice.figures(work if has_list else None, county.tracking, results),
         tables=(
             *(table for table in own if table is not None),
-            *lists.borrowed_tables(results),
+            *county.borrowed,
             coverage_table(county.attempts, county.period, n.WHOLE),
             directory,
         ),
@@ -153,7 +155,7 @@ def _station_report(tables: Tables, county: _County, station: str, params: Repor
         "疑似用户": [suspects.findings_sentence(leads)] if leads is not None and len(leads) else [],
         "电压与负载": details["voltage"].summary if "voltage" in details else (),
     }
-    borrowed = (table for table in lists.borrowed_tables(county.attempts.results) if c.STATION in table)
+    borrowed = (table for table in county.borrowed if c.STATION in table)
     return Result(
         title=notice.title_of(f"{params.bureau}{station}", county.period),
         summary=notice.sections(paragraphs),

@@ -196,8 +196,8 @@ def test_an_exported_workbook_is_the_previous_report(tmp_path):
     }
     tables = load(write_xlsx(tmp_path, sheets | {"数据质量": [["级别", "问题"]], "参数": [["参数", "值"], ["甲", 1]]}))
     assert (tables.loss, tables.ledger, dict(tables.reservoir)) == (None, None, {})
-    assert tables.previous["台区线损"][c.AREA_ID].tolist() == ["001", "2"]
-    assert tables.previous["台区线损"][c.SUPPLY_KWH].tolist() == [100, 50]
+    assert tables.previous[0].sheets["台区线损"][c.AREA_ID].tolist() == ["001", "2"]
+    assert tables.previous[0].sheets["台区线损"][c.SUPPLY_KWH].tolist() == [100, 50]
     assert tables.labels.to_numpy().tolist() == [["001", "三相不平衡"]]
 
 

@@ -1,0 +1,84 @@
+from datetime import datetime
+
+import pytest
+
+from tests.report.months import JUNE, MAY, by_area, report_on, type_into, write_month
+
+
+@pytest.fixture
+def may(tmp_path):
+    report_on(write_month(tmp_path / "五月", 5, MAY), out=tmp_path / "五月.xlsx", per_station=True)
+    return tmp_path / "五月.xlsx"
+
+
+@pytest.fixture
+def june(tmp_path):
+    return write_month(tmp_path / "六月", 6, JUNE)
+
+
+def cure_pct(result):
+    return next(figure.value for figure in result.figures if figure.label == "治理率")
+
+
+def test_each_problem_is_marked_and_no_data_is_not_a_recovery(may, june):
+    result = report_on(june, may)
+    assert by_area(result, "问题") == {
+        "001": "高损（持续）",
+        "002": "高损（已恢复）",
+        "003": "高损（新增）",
+        "004": "负损（已恢复）",
+        "005": "高损（无法判断）",
+    }
+    assert cure_pct(result) == 50
+    assert result.figures[0].value == 2 and set(result.table("问题台区")["台区编号"][:2]) == {"001", "003"}
+
+
+def test_what_staff_typed_is_carried_over(may, june):
+    typed = {
+        ("001", "核查结果"): "表计故障；已报换表",
+        ("001", "完成日期"): datetime(2026, 6, 20),
+        ("002", "责任人"): "一班",
+    }
+    type_into(may, typed)
+    result = report_on(june, may)
+    carried = {(area, column): by_area(result, column)[area] for area, column in typed}
+    assert list(carried.values()) == ["表计故障；已报换表", "2026-06-20", "一班"]
+
+
+def test_a_recovered_problem_is_not_counted_again(may, june, tmp_path):
+    report_on(june, may, out=tmp_path / "六月.xlsx")
+    july = report_on(write_month(tmp_path / "七月", 7, JUNE | {"002": 70, "005": 95}), may, tmp_path / "六月.xlsx")
+    assert by_area(july, "状态") == {"001": "持续", "002": "新增", "003": "持续", "005": "已恢复"}
+    assert any("不是最近的一期" in problem.message and problem.file == may.name for problem in july.problems)
+
+
+def test_the_stations_copies_add_up(may, june):
+    east, west = (may.with_name(f"五月-{name}.xlsx") for name in ("东所", "西所"))
+    type_into(east, {("001", "责任人"): "一班"})
+    type_into(west, {("004", "责任人"): "二班"})
+    both = report_on(june, east, west)
+    assert by_area(both, "问题") == by_area(report_on(june, may), "问题")
+    assert [by_area(both, "责任人")[area] for area in ("001", "004")] == ["一班", "二班"]
+    # 西所's copy says nothing about what 东所 had.
+    assert by_area(report_on(june, west), "问题")["001"] == "高损"
+
+
+def test_running_the_job_again_keeps_what_was_typed_and_the_comparison(may, june):
+    first = report_on(june, may, out=june / "六月.xlsx")
+    type_into(june / "六月.xlsx", {("003", "责任人"): "三班"})
+    again, alone = report_on(june, may), report_on(june)
+    assert by_area(again, "问题") == by_area(first, "问题")
+    assert by_area(again, "责任人")["003"] == by_area(alone, "责任人")["003"] == "三班"
+    assert by_area(alone, "问题") == {"001": "高损", "003": "高损"}
+
+
+def test_a_report_of_the_same_period_is_compared_when_it_is_named(may, tmp_path):
+    result = report_on(tmp_path / "五月", may)
+    assert set(by_area(result, "状态").values()) == {"持续"} and cure_pct(result) == 0
+    assert any("统计期与本期相同" in problem.message for problem in result.problems)
+
+
+def test_a_later_report_is_not_last_period(may, tmp_path):
+    result = report_on(write_month(tmp_path / "四月", 4, JUNE), may)
+    assert "状态" not in result.table("问题台区")
+    assert any("晚于本期" in problem.message for problem in result.problems)
