@@ -12,6 +12,7 @@ AllowSkipFiles off
 !include LogicLib.nsh
 !include MUI2.nsh
 !include WinVer.nsh
+!include WordFunc.nsh
 !include x64.nsh
 
 !define PRODUCT "配网智析"
@@ -113,6 +114,13 @@ Function .onInit
   ${OrIfNot} ${AtLeastWin10}
   ${OrIfNot} ${AtLeastBuild} ${BUILD_1809}
     !insertmacro Refuse ${OLD_WINDOWS} "这台电脑的 Windows 不能运行${PRODUCT}。$\n$\n需要 64 位的 Windows 10（1809 或更新版本）或 Windows 11。请升级系统，或换一台电脑安装。"
+  ${EndIf}
+  ; NSIS would quietly use the default folder in place of a /D= that it cannot make.
+  System::Call 'kernel32::GetCommandLine() t .r0'
+  ClearErrors
+  ${WordFind} $0 " /D=" "E+1}" $1
+  ${IfNot} ${Errors}
+    StrCpy $INSTDIR $1
   ${EndIf}
   ; From a slow USB stick nothing shows for a while, so people double-click again.
   System::Call 'kernel32::CreateMutex(p 0, i 0, t "GridSightSetup") p .r0 ?e'
