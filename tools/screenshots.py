@@ -20,6 +20,7 @@ from core.files import SAMPLES, legal_name
 from core.keys import Key
 from gui.app import application
 from gui.charts.card import ChartCard
+from gui.later import Later
 from gui.results.action import ActionPage
 from gui.results.view import ResultView
 from gui.tables.view import TableView
@@ -34,7 +35,7 @@ def settle() -> None:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         time.sleep(0.01)
-        quiet = 0 if Worker.any_running() else quiet + 1
+        quiet = 0 if Worker.any_running() or Later.any_waiting() else quiet + 1
 
 
 def keys_on(page: QWidget) -> Iterator[Key | None]:

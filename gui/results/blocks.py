@@ -1,6 +1,7 @@
 """The pieces that a result's pages are made of."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QWidget
@@ -11,6 +12,7 @@ from core.keys import Key
 from core.result import Figure, Result
 from core.table import Table
 from gui.charts.card import ChartCard, MatrixChooser
+from gui.later import Later
 from gui.tables.view import TableView
 from gui.widgets import SPRING, button, column, label, panel, row
 
@@ -18,6 +20,7 @@ OnPick = Callable[[Key], object]
 _CHART_WIDTH = 470
 _FIGURE_WIDTH = 150
 _BLOCK_ROWS = 10
+_BLOCK_HEIGHT = 290
 
 
 class Tiles(QWidget):
@@ -55,15 +58,19 @@ def chart_tiles(charts: Sequence[Chart], on_pick: OnPick) -> QWidget:
     for chart in charts:
         alternative = isinstance(chart, Matrix) and (chart.page or chart.choice)
         groups.setdefault(chart.page if alternative else chart, []).append(chart)
-    tiles = [
-        MatrixChooser([chart for chart in group if isinstance(chart, Matrix)])
-        if len(group) > 1
-        else ChartCard(group[0])
-        for group in groups.values()
-    ]
-    for tile in tiles:
-        tile.picked.connect(on_pick)
+    tiles = [Later(partial(_chart_tile, group, on_pick), _BLOCK_HEIGHT) for group in groups.values()]
     return Tiles(tiles, _CHART_WIDTH, most=2)
+
+
+def _chart_tile(group: Sequence[Chart], on_pick: OnPick) -> QWidget:
+    matrices = [chart for chart in group if isinstance(chart, Matrix)]
+    tile = MatrixChooser(matrices) if len(group) > 1 else ChartCard(group[0])
+    tile.picked.connect(on_pick)
+    return tile
+
+
+def _table_block(table: Table, on_pick: OnPick) -> QWidget:
+    return panel(column(table_view(table, on_pick, _BLOCK_ROWS), margin=10), "card")
 
 
 def table_view(table: Table, on_pick: OnPick, most_rows: int = 0) -> TableView:
@@ -86,7 +93,7 @@ def overview(result: Result, charts: Sequence[Chart], tables: Sequence[Table], o
     if charts:
         box.addWidget(chart_tiles(charts, on_pick), 100)
     for table in tables:
-        box.addWidget(panel(column(table_view(table, on_pick, _BLOCK_ROWS), margin=10), "card"))
+        box.addWidget(Later(partial(_table_block, table, on_pick), _BLOCK_HEIGHT))
     box.addStretch(1)
     return box
 

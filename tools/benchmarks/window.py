@@ -22,6 +22,7 @@ from core.catalog import ANALYSES
 from core.files import SAMPLES
 from core.progress import Progress
 from gui import dialogs
+from gui.later import Later
 from gui.results.view import ResultView
 from gui.tables.view import TableView
 from gui.window import MainWindow
@@ -70,7 +71,7 @@ class Stopwatch:
             nonlocal beaten_at, quiet
             now = time.perf_counter()
             self._stall_s, beaten_at = max(self._stall_s, now - beaten_at), now
-            quiet = 0 if Worker.any_running() else quiet + 1
+            quiet = 0 if Worker.any_running() or Later.any_waiting() else quiet + 1
             if quiet > _QUIET_BEATS:
                 loop.quit()
 
