@@ -16,9 +16,10 @@ from tools.simulator.thinning import thin
 
 # Seeds below this one are left for scoring.
 FIRST_SEED = 1000
-COUNTIES = 600
+COUNTIES = 400
 PERIODS_DAYS = (1, 2, 3, 3, 7, 7)
-SETTINGS = Settings(epochs=30, patience=0, validation_share=0.1)
+# The loss on held-back counties rises after about a dozen epochs.
+SETTINGS = Settings(epochs=12, patience=0, validation_share=0.1)
 
 
 def training_county(seed: int) -> County:
