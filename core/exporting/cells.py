@@ -67,9 +67,12 @@ class CellWriter:
         values = self._column.values[start:stop]
         return (values if self._column.is_text else excel_numbers(values)).tolist()
 
+    def format_of(self, text: str) -> Format:
+        return self._toned.get(text, self.format)
+
     def write(self, sheet: Worksheet, row: int, column: int, cell: Any) -> None:
         if isinstance(cell, str):
-            write_text(sheet, row, column, cell, self._toned.get(cell, self.format))
+            write_text(sheet, row, column, cell, self.format_of(cell))
         elif cell == cell:
             sheet.write_number(row, column, cell, self.format)
         else:

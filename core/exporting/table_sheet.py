@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
 from xlsxwriter.worksheet import Worksheet
 
 from core import palette
 from core.exporting.book import HEADER, LINE_HEIGHT_PT, Book, line_count, write_text
+from core.exporting.bulk_rows import append_rows
 from core.exporting.cells import WIDEST, CellWriter, content_width
 from core.progress import Progress
 from core.table import Column, Table
@@ -16,6 +18,7 @@ _ROWS_AT_ONCE = 1000
 _PAGE_WIDTH = 230
 _BLANK_WIDTH = 14
 _MOST_LINES = 24
+_ROW_PT = LINE_HEIGHT_PT + 1.5
 # Room for the filter button and the cell's margins.
 _BUTTON_WIDTH = 3
 
@@ -36,13 +39,18 @@ def write_table(book: Book, table: Table, progress: Progress) -> str:
         for start in range(first, last, _ROWS_AT_ONCE):
             progress(start / len(table))
             cells = [writer.cells(start, min(start + _ROWS_AT_ONCE, last)) for writer in writers]
-            for row, line in enumerate(zip(*cells, strict=True), start - first + 1):
-                # Not every spreadsheet program fits a row to its wrapped text on opening.
-                if wrapped and (lines := max(line_count(line[index], WIDEST) for index in wrapped)) > 1:
-                    sheet.set_row(row, min(lines, _MOST_LINES) * LINE_HEIGHT_PT)
-                for index, cell in enumerate(line):
-                    writers[index].write(sheet, row, index, cell)
+            heights_pt = _heights_pt([cells[index] for index in wrapped], len(cells[0]))
+            append_rows(sheet, start - first + 1, writers, cells, heights_pt)
     return names[0]
+
+
+def _heights_pt(wrapped: list[list[str]], rows: int) -> list[float]:
+    """Not every spreadsheet program fits a row to its wrapped text on opening."""
+    lines = np.ones(rows, int)
+    for texts in wrapped:
+        counts = {text: line_count(text, WIDEST) for text in set(texts)}
+        lines = np.maximum(lines, [counts[text] for text in texts])
+    return np.maximum(np.minimum(lines, _MOST_LINES) * LINE_HEIGHT_PT, _ROW_PT).tolist()
 
 
 def _wraps(column: Column, content: int) -> bool:
@@ -58,7 +66,7 @@ def _width(column: Column, content: int) -> float:
 
 
 def _lay_out(book: Book, sheet: Worksheet, columns: tuple[Column, ...], widths: list[float], rows: int) -> None:
-    sheet.set_default_row(LINE_HEIGHT_PT + 1.5)
+    sheet.set_default_row(_ROW_PT)
     sheet.set_row(0, 2 * LINE_HEIGHT_PT + 2)
     for index, (column, width) in enumerate(zip(columns, widths, strict=True)):
         sheet.set_column(index, index, width)

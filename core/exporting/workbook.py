@@ -1,8 +1,10 @@
 """A Result as a workbook: 概要, its tables and matrices, 图表, 数据质量 and 参数."""
 
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO, cast
 
 from xlsxwriter.exceptions import FileCreateError
 
@@ -15,12 +17,31 @@ from core.exporting.summary_sheet import CHARTS, SUMMARY, Notice
 from core.exporting.table_sheet import write_table
 from core.exporting.target import part_paths
 from core.files import replacing
-from core.progress import Progress
+from core.progress import Cancelled, Progress
 from core.quality import quality_table
 from core.result import Origin, Result
 from core.table import Table, columns_of
 
 SETTINGS = "参数"
+
+
+class _Watched:
+    """Packing a large workbook takes seconds, and its writes are the only chance to cancel."""
+
+    def __init__(self, stream: BinaryIO, progress: Progress) -> None:
+        self._stream, self._progress = stream, progress
+
+    def write(self, data: bytes) -> int:
+        try:
+            self._progress.check()
+        except Cancelled:
+            # The abandoned zip still writes its index, whenever it is collected.
+            self._stream, self._progress = BytesIO(), Progress()
+            raise
+        return self._stream.write(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 def write_workbook(result: Result, target: Path, progress: Progress) -> list[Path]:
@@ -34,7 +55,7 @@ def write_workbook(result: Result, target: Path, progress: Progress) -> list[Pat
 
 def _write_one(result: Result, target: Path, progress: Progress) -> None:
     with replacing(target) as stream, TemporaryDirectory(prefix="gridsight-") as scratch:
-        book = Book(stream, scratch)
+        book = Book(cast(BinaryIO, _Watched(stream, progress)), scratch)
         try:
             _fill(book, result, progress.part(0.0, 0.85))
             book.workbook.close()

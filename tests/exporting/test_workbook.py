@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from core.exporting import table_sheet
+from core.exporting.native_charts import NativeCharts
 from core.exporting.target import check_target
 from core.exporting.workbook import write_workbook
 from core.problems import InputError
@@ -103,6 +104,16 @@ def test_cancelling_leaves_the_old_file_and_no_litter(result, tmp_path):
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("r.xlsx", b"old")]
 
 
+@pytest.mark.filterwarnings("error")
+def test_packing_can_be_cancelled_too(result, tmp_path, monkeypatch):
+    progress = Progress()
+    monkeypatch.setattr(NativeCharts, "write_data", lambda *_: progress.stop.set())
+    with pytest.raises(Cancelled) as stopped:
+        write_workbook(result, tmp_path / "r.xlsx", progress)
+    assert any(frame.path.name == "zipfile.py" or "zipfile" in frame.path.parts for frame in stopped.traceback)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_file_that_excel_holds_is_named_as_such(result, tmp_path, monkeypatch):
     def deny(*_):
         raise PermissionError
@@ -122,7 +133,8 @@ def test_a_data_file_is_never_the_target(tmp_path):
 
 @given(
     st.lists(
-        st.text("=+@<>r/&\"' 0{}台\nhtp:.", min_size=1, max_size=12).map("x{}x".format) | st.just("{=A1}"), min_size=1
+        st.text("=+@<>r/&\"' 0{}台\n\x07htp:.", min_size=1, max_size=12) | st.sampled_from(["{=A1}", "_x0041_", "<r>"]),
+        min_size=1,
     )
 )
 def test_any_text_reads_back_unchanged(tmp_path_factory, texts):
