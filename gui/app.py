@@ -4,27 +4,27 @@ import sys
 from functools import cache
 from types import TracebackType
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QThread
 from PySide6.QtWidgets import QApplication
 
 from core import PRODUCT
 from core.logs import report_unexpected
 from gui import dialogs
+from gui.collector import Collector
 from gui.theme import apply_theme
 from gui.window import MainWindow
 
 
 @cache
-def application() -> tuple[QApplication, GarbageCollector]:
-    """The one application. The collector keeps Python from destroying Qt objects on a worker thread."""
+def application() -> tuple[QApplication, Collector]:
+    """The one application, and the collector that must live as long as it does."""
     app = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(app, QApplication)
     app.setApplicationName(PRODUCT)
     apply_theme(app)
     # Each Qt call gives up the GIL; at the default 5 ms, a busy worker makes a repaint take seconds.
     sys.setswitchinterval(0.0002)
-    return app, GarbageCollector()
+    return app, Collector()
 
 
 def run_window() -> int:

@@ -92,6 +92,7 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         os.environ["GRIDSIGHT_HOME"] = scratch
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as main.py does, for the window's process
         measure("main.py", "selftest")
         time_start()
         subprocess.run([sys.executable, "-m", "tools.benchmarks.export"], cwd=ROOT, check=True)
