@@ -1,7 +1,6 @@
 """A Result as a workbook: 概要, its tables and matrices, 图表, 数据质量 and 参数."""
 
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, cast
@@ -30,18 +29,21 @@ class _Watched:
 
     def __init__(self, stream: BinaryIO, progress: Progress) -> None:
         self._stream, self._progress = stream, progress
+        self._abandoned = False
 
     def write(self, data: bytes) -> int:
+        if self._abandoned:
+            return 0
         try:
             self._progress.check()
         except Cancelled:
-            # The abandoned zip still writes its index, whenever it is collected.
-            self._stream, self._progress = BytesIO(), Progress()
+            self._abandoned = True
             raise
         return self._stream.write(data)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+        # An abandoned zip still writes its index, whenever it is collected.
+        return (lambda *_: 0) if self._abandoned else getattr(self._stream, name)
 
 
 def write_workbook(result: Result, target: Path, progress: Progress) -> list[Path]:
