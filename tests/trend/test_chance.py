@@ -22,8 +22,8 @@ def test_the_thresholds_alone_are_fooled(kind):
 
 
 @pytest.mark.parametrize("kind", ["white", "random walk", "daily sine", "daily load, gaps"])
-@pytest.mark.parametrize(("length", "step_s"), [(48, 1800), (96, 900)])
-def test_one_day_of_b_equals_2a_is_found(kind, length, step_s):
+@pytest.mark.parametrize(("length", "step_s"), [(48, 1800), (96, 900), (192, 900), (50, DAY_S)])
+def test_b_equals_2a_is_found_in_a_short_series(kind, length, step_s):
     for seed in range(5):
         a, other = INDEPENDENT[kind](np.random.default_rng(seed), (2, length), np.arange(length) * step_s / DAY_S)
         findings = findings_of(curves_of({"a": a[None], "b": 2 * a[None], "c": other[None]}, step_s))

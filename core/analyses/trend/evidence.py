@@ -13,7 +13,7 @@ from core.algorithms.parallel_arrays import ParallelArrays
 from core.analyses.trend.names import INCREMENT_SUFFIX, related
 from core.analyses.trend.panels import Panel
 from core.analyses.trend.params import TrendParams
-from core.analyses.trend.strata import design_of, under_two_days
+from core.analyses.trend.strata import design_of, is_short
 from core.analyses.trend.symbols import Symbols, chunks, symbolise
 from core.arrays import Array, Bools, Floats, Ints
 from core.progress import Progress
@@ -118,7 +118,7 @@ def _with_levels(
     evidence: Evidence, symbols: Symbols, panel: Panel, pairs: Pairs, params: TrendParams, progress: Progress
 ) -> Evidence:
     """Add the correlation of the levels, where a link, the sum over objects or a click may need it."""
-    short = under_two_days(panel.clock)
+    short = is_short(panel.clock)
     promising = (evidence.p_values <= params.false_discovery_pct / 100).any(axis=1) | short
     promising |= len(panel.ids) > 1 or len(pairs) == 1
     wanted = np.zeros((len(symbols.levels), len(pairs)), bool)
@@ -127,7 +127,7 @@ def _with_levels(
     correlation = correlation[evidence.objects, evidence.pairs]
     chances = evidence.p_values
     if short and params.chance_test:
-        # In a single day, signs alone cannot tell b = 2a from a shared daily cycle. The values can.
+        # What the signs cannot tell, the values can.
         chances = np.where(_proportional(evidence.tables, correlation), np.float32(0), chances)
     return replace(evidence, p_values=chances, correlation=correlation.astype(np.float32))
 

@@ -8,6 +8,7 @@ from core.curves import DAY_S, Clock
 from core.measures.clocks import MONTH_S, weekends
 
 _FINEST_SLOT_S = 60
+_FEW_READINGS = 62
 _COARSE_STEPS, _COARSE_LEAST_S = 4, 3600
 _LEAST_DAY_BLOCKS, _SHORT_BLOCKS, _MOST_BLOCKS = 4, 8, 32
 
@@ -20,8 +21,9 @@ def design_of(clock: Clock) -> Design:
     return Design(phases, ladder, sound_rungs, _block_edges(clock))
 
 
-def under_two_days(clock: Clock) -> bool:
-    return len(clock) * clock.step_s < 2 * DAY_S
+def is_short(clock: Clock) -> bool:
+    """Too few cycles for the signs of the steps alone to tell even b = 2a from a shared cycle."""
+    return len(clock) * clock.step_s < 7 * DAY_S or len(clock) <= _FEW_READINGS
 
 
 def _rungs(clock: Clock) -> tuple[list[Ints], int]:
