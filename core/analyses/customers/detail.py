@@ -12,7 +12,7 @@ from core.analyses.customers.cohorts import OUTSIDERS, Cohort
 from core.analyses.customers.features import Detail, Feature, Meter, Usage
 from core.analyses.customers.load_types import LoadType
 from core.analyses.customers.params import CustomerParams
-from core.arrays import Bools, Floats
+from core.arrays import Floats
 from core.charts import Chart, Series, Style, XYChart
 from core.curves import Curves
 from core.keys import Key
@@ -40,7 +40,7 @@ def detail(tables: Tables, result: Result, key: Key) -> Result:
 
 def _customer(tables: Tables, result: Result, customer: str) -> Result:
     customers = result.table(sheets.CUSTOMER_SHEET)
-    row = _where(customers, customers[columns.CUSTOMER_ID] == customer)
+    row = customers.where(columns.CUSTOMER_ID, customer)
     readings = list(_readings(tables, customer, result.params(CustomerParams)))
     readings = [one for one in readings if Detail.of(one[0].clock) in list(row[sheets.DATA])]
     if not readings:
@@ -91,7 +91,7 @@ def _own_curve(curves: Curves, kw: Floats, spikes: int) -> Chart:
 def _group(result: Result, data: str, group: str) -> Result:
     row, profile_kw = _group_row(result, Detail(data), group)
     customers = result.table(sheets.CUSTOMER_SHEET)
-    members = _where(customers, (customers[sheets.GROUP] == group) & (customers[sheets.DATA] == data))
+    members = customers.where(sheets.GROUP, group).where(sheets.DATA, data)
     return Result(
         group,
         (f"{row[sheets.DESCRIPTION][0]}。", row[sheets.ADVICE][0]),
@@ -104,7 +104,7 @@ def _group(result: Result, data: str, group: str) -> Result:
 def _load_type(result: Result, title: str) -> Result:
     (kind,) = (kind for kind in LoadType if kind.title == title)
     customers = result.table(sheets.CUSTOMER_SHEET)
-    members = _where(customers, customers[sheets.LOAD_TYPE] == title)
+    members = customers.where(sheets.LOAD_TYPE, title)
     # Peak shifting starts with those who draw most at the peak.
     by = Feature.PEAK.column if Feature.PEAK.column in members else sheets.ENERGY
     figures = (Figure("户数", len(members), "户"),)
@@ -113,7 +113,7 @@ def _load_type(result: Result, title: str) -> Result:
 
 def _group_row(result: Result, data: Detail, group: str) -> tuple[Table, Floats]:
     groups = result.table(sheets.GROUP_SHEET)
-    cohort = _where(groups, groups[sheets.DATA] == data.value)
+    cohort = groups.where(sheets.DATA, data.value)
     rows = np.flatnonzero(cohort[sheets.GROUP] == group)
     return cohort.take(rows), result.state[f"profiles/{data.name}"][rows[0]]
 
@@ -124,10 +124,6 @@ def _feature_figures(row: Table) -> Iterator[Figure]:
     for feature in (Feature.MEAN, *rest):
         if feature.column in row:
             yield Figure(feature.title, float(row[feature.column][0]), "kW", 2)
-
-
-def _where(table: Table, holds: Bools) -> Table:
-    return table.take(np.flatnonzero(holds))
 
 
 def _largest_first(members: Table, column: str) -> Table:

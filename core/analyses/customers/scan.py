@@ -81,7 +81,7 @@ def scan_table(spaces: Mapping[Detail, Space], params: ScanParams, seed: int, pr
 def _matrices(table: Table) -> Iterator[Chart]:
     details = tuple(dict.fromkeys(table["数据类型"]))
     for detail in details:
-        part = table.take(np.flatnonzero(table["数据类型"] == detail))
+        part = table.where("数据类型", detail)
         radii, counts = np.unique(part["Eps"]), np.unique(part["MinPts"])
         for name, decimals in (("主要群组数", 0), ("非典型占比(%)", 1), ("主要群组轮廓系数", 2)):
             yield Matrix(

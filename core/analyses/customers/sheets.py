@@ -75,7 +75,7 @@ def _customers(cohort: Cohort, voltages: VoltageStates) -> dict[str, Array]:
 
 
 def atypical_table(customers: Table, cohorts: Sequence[Cohort]) -> Table:
-    table = customers.take(np.flatnonzero(customers[GROUP] == ATYPICAL))
+    table = customers.where(GROUP, ATYPICAL)
     reasons = Column(ODDITY, np.concatenate([oddities(cohort) for cohort in cohorts]))
     listed = tuple(reasons if column.name == GROUP else column for column in table.columns)
     note = "与各群组都不相似的用户，按用电量从大到小排列。非典型不等于用电异常。" if len(table) else "没有非典型用户。"
@@ -85,7 +85,7 @@ def atypical_table(customers: Table, cohorts: Sequence[Cohort]) -> Table:
 
 
 def zero_table(customers: Table) -> Table:
-    table = customers.take(np.flatnonzero(customers[GROUP] == ZERO))
+    table = customers.where(GROUP, ZERO)
     wanted = (columns.CUSTOMER_ID, columns.CUSTOMER_NAME, columns.AREA_ID, DAYS, DATA)
     note = f"{LoadType.ZERO.description}。{LoadType.ZERO.advice}" if len(table) else "没有零电量用户。"
     return replace(table, name="零电量用户", columns=tuple(c for c in table.columns if c.name in wanted), note=note)

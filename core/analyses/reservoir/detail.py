@@ -46,7 +46,7 @@ def _scheme(study: Study, process: Table, scheme: str) -> Result:
     return Result(
         title=scheme,
         summary=(f"检验期{study.test_span}，{scores(study, row)}。",),
-        tables=(process.take(np.flatnonzero(process["方案"] == scheme)),),
+        tables=(process.where("方案", scheme),),
         charts=views.processes(study, [row], "过程线"),
     )
 
