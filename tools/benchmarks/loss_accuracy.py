@@ -1,6 +1,6 @@
 """Score `loss` against the true technical rates and the planted faults of simulated counties.
 
-With no arguments: a county given beside the checkout, if it is there, and one from the project's simulator.
+With no arguments: a county given beside the checkout, if it is there, and three from the project's simulator.
 """
 
 import argparse
@@ -53,7 +53,9 @@ def report(county: str, tables: Tables, key: pd.DataFrame) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="*", default=[201], help="simulated counties, about 35 s each")
+    parser.add_argument(
+        "--seeds", type=int, nargs="*", default=[201, 202, 203], help="simulated counties, about a minute each"
+    )
     parser.add_argument("--county", type=Path, default=GIVEN / "county", help="a folder of exports")
     parser.add_argument("--key", type=Path, default=GIVEN / "county-key.csv", help="its answers")
     options = parser.parse_args()
