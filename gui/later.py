@@ -1,8 +1,8 @@
-"""Blocks of a page, built one to a turn of the event loop: a page of twenty would hold the window for half a second."""
+"""Work on large pages, a block to a turn of the event loop: twenty at once hold the window for half a second."""
 
 from collections import deque
 from collections.abc import Callable
-from typing import ClassVar
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -12,33 +12,45 @@ from gui.widgets import Holder
 
 # Long enough for the last block to be laid out and painted first.
 _PAUSE_MS = 5
+_waiting: deque[tuple[QWidget, Callable[[], object]]] = deque()
 
 
 class Later(Holder):
-    """Takes about the room that its block will, so that the page does not jump."""
-
-    _waiting: ClassVar[deque["Later"]] = deque()
+    """Stands in for a block until it is built, taking about the same room so that the page does not jump."""
 
     def __init__(self, build: Callable[[], QWidget], height: int) -> None:
         super().__init__()
-        self._build = build
         self.setMinimumHeight(height)
-        if not Later._waiting:
-            QTimer.singleShot(_PAUSE_MS, Later._build_next)
-        Later._waiting.append(self)
+        _queue(self, partial(self._fill, build))
 
-    @classmethod
-    def any_waiting(cls) -> bool:
-        return bool(cls._waiting)
+    def _fill(self, build: Callable[[], QWidget]) -> None:
+        self.hold(block := build())
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, block.sizePolicy().verticalPolicy())
+        self.setMinimumHeight(0)
 
-    @classmethod
-    def _build_next(cls) -> None:
-        try:
-            if isValid(later := cls._waiting[0]):
-                later.hold(block := later._build())
-                later.setSizePolicy(QSizePolicy.Policy.Ignored, block.sizePolicy().verticalPolicy())
-                later.setMinimumHeight(0)
-        finally:
-            cls._waiting.popleft()
-            if cls._waiting:
-                QTimer.singleShot(_PAUSE_MS, cls._build_next)
+
+def dismantle(widget: QWidget) -> None:
+    """Delete a hidden widget, its blocks first."""
+    for part in (*widget.findChildren(Later), widget):
+        _queue(part, part.deleteLater)
+
+
+def any_waiting() -> bool:
+    return bool(_waiting)
+
+
+def _queue(widget: QWidget, work: Callable[[], object]) -> None:
+    if not _waiting:
+        QTimer.singleShot(_PAUSE_MS, _work_once)
+    _waiting.append((widget, work))
+
+
+def _work_once() -> None:
+    widget, work = _waiting[0]
+    try:
+        if isValid(widget):
+            work()
+    finally:
+        _waiting.popleft()
+        if _waiting:
+            QTimer.singleShot(_PAUSE_MS, _work_once)

@@ -113,8 +113,9 @@ def scrolling(layout: QLayout) -> QScrollArea:
 class Holder(QWidget):
     """Shows one widget, and deletes the one before."""
 
-    def __init__(self) -> None:
+    def __init__(self, delete: Callable[[QWidget], object] = QWidget.deleteLater) -> None:
         super().__init__()
+        self._delete = delete
         self._box = column()
         self.setLayout(self._box)
         self.content: QWidget | None = None
@@ -123,7 +124,7 @@ class Holder(QWidget):
         if self.content is not None:
             self.content.hide()
             self._box.removeWidget(self.content)
-            self.content.deleteLater()
+            self._delete(self.content)
         self.content = content
         if content is not None:
             self._box.addWidget(content)

@@ -140,8 +140,8 @@ class MainWindow(QMainWindow):
         stored.keep_profile(self.session.profile)
 
     def _show_analysis(self, key: str) -> None:
-        self.tabs.setCurrentWidget(self.analysis)
         self.analysis.select(key)
+        self.tabs.setCurrentWidget(self.analysis)
 
     def _show_params(self, key: str) -> None:
         self.params.sidebar.setCurrentRow(list(self._analyses).index(key))

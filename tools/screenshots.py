@@ -18,9 +18,9 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 from core.charts import BarChart, Matrix, Network
 from core.files import SAMPLES, legal_name
 from core.keys import Key
+from gui import later
 from gui.app import application
 from gui.charts.card import ChartCard
-from gui.later import Later
 from gui.results.action import ActionPage
 from gui.results.view import ResultView
 from gui.tables.view import TableView
@@ -35,7 +35,7 @@ def settle() -> None:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         time.sleep(0.01)
-        quiet = 0 if Worker.any_running() or Later.any_waiting() else quiet + 1
+        quiet = 0 if Worker.any_running() or later.any_waiting() else quiet + 1
 
 
 def keys_on(page: QWidget) -> Iterator[Key | None]:

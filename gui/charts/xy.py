@@ -115,6 +115,9 @@ def _item(series: Series, x: Floats, colour: str, *, smooth: bool) -> Any:
     dashes = Qt.PenStyle.DashLine if series.style is Style.DASHED else Qt.PenStyle.SolidLine
     pen = pg.mkPen(colour, width=1.6 if smooth else 1, style=dashes)
     line = pg.PlotDataItem(x, y, pen=pen, connect="finite", antialias=smooth)
+    if series.style is not Style.DASHED:
+        # Qt takes 200 ms to stroke a few hundred wide zigzags as one path.
+        line.curve.setSegmentedLineMode("on")
     # A reading between two gaps has no line to show it.
     present = np.pad(np.isfinite(y), 1)
     dotted = present[1:-1] & ((series.style is Style.MARKED) | ~(present[:-2] | present[2:]))

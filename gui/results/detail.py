@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.keys import Key
 from core.result import Result
+from gui.later import dismantle
 from gui.results.blocks import whole
 from gui.widgets import SPRING, Holder, button, column, label, panel, row, scrolling
 from gui.worker import Worker
@@ -27,7 +28,7 @@ class DetailPane(QWidget):
         self.widen.setCheckable(True)
         self.widen.toggled.connect(lambda wide: self.widen.setText("还原" if wide else "放大"))
         self._export = button("导出", lambda: self.export_wanted.emit(self.trail[-1]), "link")
-        self.body = Holder()
+        self.body = Holder(dismantle)
         tools = (self._export, self.widen, button("关闭", self.dismiss, "link"))
         bar = panel(row(self.back, self.title, *tools, spacing=2, margin=6, grow=self.title), "card")
         self.setLayout(column(bar, self.body, spacing=6, grow=self.body))

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from core.analysis import Analysis
@@ -13,6 +14,7 @@ from core.charts import Tone
 from core.files import legal_name
 from core.result import Result
 from gui import dialogs
+from gui.later import dismantle
 from gui.results.live import LiveChart
 from gui.results.view import ResultView
 from gui.session import Session
@@ -40,7 +42,7 @@ class AnalysisTab(QWidget):
         adjust = button("调整参数", lambda: self.params_wanted.emit(self.analysis.key))
         tools = (self._model_used, self._model_button, adjust, self.export_button, self.run_button)
         self._stack = QStackedWidget()
-        self._holders = {analysis.key: Holder() for analysis in analyses}
+        self._holders = {analysis.key: Holder(dismantle) for analysis in analyses}
         self.live = LiveChart()
         for page in (self._make_invitation(), self.live, *self._holders.values()):
             self._stack.addWidget(page)
@@ -80,6 +82,9 @@ class AnalysisTab(QWidget):
         if target := dialogs.choose_target(self, "导出 Excel", name, "Excel 工作簿"):
             self._session.export(result, target)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
     def _make_invitation(self) -> QWidget:
         self._about, self.readiness = label(role="prose", wrap=True), label(role="heading", wrap=True)
         for text in (self._about, self.readiness):
@@ -100,7 +105,7 @@ class AnalysisTab(QWidget):
 
     def _build_view(self) -> None:
         """A result's view is built when it is first looked at."""
-        if self.view is None and (outcome := self._session.outcomes.get(self.analysis.key)):
+        if self.isVisible() and self.view is None and (outcome := self._session.outcomes.get(self.analysis.key)):
             view = ResultView(self.analysis, outcome, self._session)
             view.export_wanted.connect(self.export)
             self._holders[self.analysis.key].hold(view)

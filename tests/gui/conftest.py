@@ -6,9 +6,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from core.catalog import ANALYSES
-from gui import dialogs
+from gui import dialogs, later
 from gui.app import application
-from gui.later import Later
 from gui.window import MainWindow
 from gui.worker import Worker
 from tests.demo import DEMO
@@ -51,7 +50,7 @@ class User:
             assert time.monotonic() < deadline
             QApplication.processEvents()
             time.sleep(0.003)
-            quiet = 0 if Worker.any_running() or Later.any_waiting() else quiet + 1
+            quiet = 0 if Worker.any_running() or later.any_waiting() else quiet + 1
 
     def turn_to(self, name, pages=None):
         pages = pages or self.window.analysis.view.pages

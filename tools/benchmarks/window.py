@@ -21,8 +21,7 @@ from PySide6.QtWidgets import QAbstractButton
 from core.catalog import ANALYSES
 from core.files import SAMPLES
 from core.progress import Progress
-from gui import dialogs
-from gui.later import Later
+from gui import dialogs, later
 from gui.results.view import ResultView
 from gui.tables.view import TableView
 from gui.window import MainWindow
@@ -71,7 +70,7 @@ class Stopwatch:
             nonlocal beaten_at, quiet
             now = time.perf_counter()
             self._stall_s, beaten_at = max(self._stall_s, now - beaten_at), now
-            quiet = 0 if Worker.any_running() or Later.any_waiting() else quiet + 1
+            quiet = 0 if Worker.any_running() or later.any_waiting() else quiet + 1
             if quiet > _QUIET_BEATS:
                 loop.quit()
 
@@ -127,7 +126,7 @@ def tour(watch: Stopwatch, paths: list[Path], scratch: Path, keys: list[str]) ->
             time_analysis(watch, window, analysis.key, scratch)
     with patch.object(dialogs, "choose_target", return_value=scratch / "p.gsproj"):
         watch.time("save project", [window.projects.save])
-    window.projects.new()
+    watch.time("new project", [window.projects.new])
     watch.time("open project", [partial(window.projects.open, scratch / "p.gsproj")])
     window.close()
 
