@@ -55,6 +55,7 @@ class Result:
     state: Mapping[str, Array] = field(default_factory=dict)  # what details and actions need
     parts: Mapping[str, "Result"] = field(default_factory=dict)  # further workbooks, by name
     inner: Mapping[str, "Result"] = field(default_factory=dict)  # results that it was composed from, by analysis
+    notice: tuple[str, ...] = ()  # for the monthly report, where `summary` says too much about the method
     origin: Origin = field(default_factory=Origin)
 
     def table(self, name: str) -> Table:

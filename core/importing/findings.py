@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.arrays import Ints
+from core.measures.words import first_few
 from core.problems import Problem, Severity
 
 LISTED = 20  # places named in one problem
@@ -70,5 +71,4 @@ def rows_text(lines: Ints) -> str:
 
 
 def listed(names: Iterable[str]) -> str:
-    names = list(names)
-    return "、".join(names[:LISTED]) + " 等" * (len(names) > LISTED)
+    return first_few(names, LISTED)

@@ -27,8 +27,6 @@ from core.result import Result
 from core.table import Table, columns_of
 from core.tables import Tables
 
-_TREND_SENTENCES = 4
-
 
 @dataclass(frozen=True, eq=False)
 class _County:
@@ -91,7 +89,7 @@ def _find_leads(tables: Tables, params: ReportParams, attempts: Attempts, progre
 
 def _county_report(county: _County, leads: Suspects | None, params: ReportParams) -> Result:
     results, work = county.attempts.results, county.work
-    said = {key: result.summary for key, result in results.items()}
+    said = {key: result.notice or result.summary for key, result in results.items()}
     has_list = bool({"loss", "voltage"} & results.keys() or len(work))
     ranking = stations.station_table(county.areas, work, county.tracking, results)
     firsts = [table for name in ranking[c.STATION] for table in stations.first_problems(work, name, params.first)]
@@ -102,13 +100,12 @@ def _county_report(county: _County, leads: Suspects | None, params: ReportParams
             *notice.recoverable_sentence(work),
         ],
         "治理进展": list(notice.progress_sentences(county.tracking)),
-        # The last sentence is about the method.
-        "台区线损": said.get("loss", ())[:-1],
+        "台区线损": said.get("loss", ()),
         "疑似用户": [suspects.scope_sentence(leads), suspects.findings_sentence(county.suspects)]
         if leads and county.suspects is not None
         else [],
         "电压与负载": said.get("voltage", ()),
-        "趋势关联": [*said["trend"][:-1][:_TREND_SENTENCES], said["trend"][-1]] if "trend" in said else [],
+        "趋势关联": said.get("trend", ()),
         "客户分群": said.get("customers", ()),
         "水库调度": said.get("reservoir", ()),
         "说明": [*county.attempts.sentences(), *lists.omission_sentences(results)],

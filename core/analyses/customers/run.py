@@ -45,6 +45,7 @@ def run(tables: Tables, params: CustomerParams, progress: Progress) -> Result:
     return Result(
         "客户分群",
         summary=tuple(summary.sentences(cohorts, groups, params)),
+        notice=tuple(summary.notice(cohorts, groups)),
         figures=tuple(summary.figures(cohorts)),
         tables=tuple(listed),
         charts=tuple(drawn),

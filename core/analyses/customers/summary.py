@@ -32,6 +32,15 @@ def sentences(cohorts: Sequence[Cohort], groups: Table, params: CustomerParams) 
     for cohort in cohorts:
         whose = f"按{cohort.detail}分析的" if len(cohorts) > 1 else ""
         yield whose + _structure(cohort, params)
+    yield from _findings(cohorts, groups)
+
+
+def notice(cohorts: Sequence[Cohort], groups: Table) -> Iterator[str]:
+    yield f"分析了 {groups[sheets.COUNT].sum():,} 户的用电规律。"
+    yield from _findings(cohorts, groups)
+
+
+def _findings(cohorts: Sequence[Cohort], groups: Table) -> Iterator[str]:
     yield from _types(cohorts)
     outsiders = ((ATYPICAL, "与各群组都不相似"), (ZERO, "建议核实是否空置"), (TOO_LITTLE_DATA, "未参与分群"))
     if parts := [f"{name}用户 {count:,} 户，{said}" for name, said in outsiders if (count := _count(cohorts, name))]:

@@ -12,7 +12,7 @@ from core.analyses.loss.factors import Factors, gather_factors
 from core.analyses.loss.findings import judge
 from core.analyses.loss.model_views import comparison_table, method_sentence, model_problems
 from core.analyses.loss.modelling import Modelling, model_losses
-from core.analyses.loss.names import TITLE
+from core.analyses.loss.names import OVER_BAND, TITLE
 from core.analyses.loss.params import LossParams
 from core.analyses.loss.saving import to_model
 from core.analyses.loss.sheets import POSITION, area_table, rollup_table
@@ -40,13 +40,13 @@ def run(tables: Tables, params: LossParams, progress: Progress) -> Result:
 
     period, training = overview.period_of(assessment.balance), modelling.training
     trained_on = f"{period}{'，' * bool(period)}{modelling.teachers.sum()} 个台区"
+    found = (*overview.sentences(areas, period, params), *overview.worst_sentence(stations))
+    summary = (*found, method_sentence(modelling, findings, params))
     return Result(
         title=TITLE,
-        summary=(
-            *overview.sentences(areas, period, params),
-            *overview.worst_sentence(stations),
-            method_sentence(modelling, findings, params),
-        ),
+        summary=summary,
+        # With no estimate, the last sentence says why.
+        notice=found if any(areas[OVER_BAND]) else summary,
         figures=overview.figures(areas),
         tables=(areas, stations, feeders, *method_tables),
         charts=(*overview.county_charts(areas, (stations, feeders), assessment.balance, params), *method_charts),

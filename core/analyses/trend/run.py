@@ -12,7 +12,7 @@ from core.analyses.trend.evidence import mine
 from core.analyses.trend.params import Binning, TrendParams
 from core.analyses.trend.plan import plan_of
 from core.analyses.trend.rule_tables import reading_table, rules_table, set_aside_table, weak_table
-from core.analyses.trend.summary import figures_of, sentences_of
+from core.analyses.trend.summary import figures_of, notice_of, sentences_of
 from core.analyses.trend.verdicts import Findings, judge
 from core.problems import Problem, Severity, refusal
 from core.progress import Progress
@@ -40,7 +40,12 @@ def run(tables: Tables, typed: TrendParams, progress: Progress) -> Result:
     comparison = binned_rules(plan, progress.part(0.45, 0.9, "分箱 Apriori")) if binned else Result(TITLE)
     result = result_of(TITLE, tables, all_findings, params, progress.part(0.9, 1.0, "整理规则")).joined(comparison)
     cutoffs = {one.panel.name: np.array([one.each.cutoffs, one.pooled.cutoffs]) for one in all_findings}
-    return replace(result, problems=(*too_short, *plan.notes, *result.problems), state=cutoffs)
+    return replace(
+        result,
+        problems=(*too_short, *plan.notes, *result.problems),
+        state=cutoffs,
+        notice=notice_of(all_findings, params),
+    )
 
 
 def _without_the_too_short(all_findings: list[Findings]) -> tuple[list[Findings], list[Problem]]:

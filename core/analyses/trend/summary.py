@@ -47,15 +47,30 @@ def sentences_of(all_findings: Sequence[Findings], params: TrendParams) -> Itera
             f"单个{each.panel.level}还不足以判断的关联，把各{each.panel.level}合并后可以看出：" if pooled_only else ""
         )
         yield _extent(findings) + _outcome(each, params) + why + lead
-        yield from _across(findings, most) if len(findings.pooled.evidence) else _within(each, most)
+        yield from _links(findings, most)
     if counters := list(dict.fromkeys(name for findings in all_findings for name in findings.each.counters)):
         named = first_few(map(bare, counters), _NAMED)
         # Loading already turns a meter's readings into energy per interval.
         offered = params.increments or set(counters) <= {c.FORWARD_READING, c.REVERSE_READING}
         hint = "" if offered else "要看它与功率等的同向变化，请打开参数“加入累计量的每段增量”。"
         yield f"{named}按累计量处理，“上升”指增量高于平常。{hint}"
-    caution = "" if params.chance_test else "本次没有排除巧合，规则可能只是偶然或每天的规律相同。"
-    yield f"{caution}同向、反向变化只说明两个指标一起变动，不说明谁是原因。"
+    yield _caution(params)
+
+
+def notice_of(all_findings: Sequence[Findings], params: TrendParams) -> tuple[str, ...]:
+    if links := [sentence for findings in all_findings for sentence in _links(findings, _NAMED)][:_NAMED]:
+        return (*links, _caution(params))
+    enough = any(findings.each.evidence.enough.any() for findings in all_findings)
+    return ("除本来就相关的同族指标外，没有发现关联。" if enough else "样本不足，无法判断。",)
+
+
+def _links(findings: Findings, most: int) -> Iterator[str]:
+    return _across(findings, most) if len(findings.pooled.evidence) else _within(findings.each, most)
+
+
+def _caution(params: TrendParams) -> str:
+    unchecked = "" if params.chance_test else "本次没有排除巧合，规则可能只是偶然或每天的规律相同。"
+    return f"{unchecked}同向、反向变化只说明两个指标一起变动，不说明谁是原因。"
 
 
 def _extent(findings: Findings) -> str:
