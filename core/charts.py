@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from core.arrays import Array, Floats
 from core.keys import Key
 
@@ -154,3 +156,18 @@ class Network(View):
 
 
 Chart = XYChart | BarChart | Matrix | Network
+
+
+def first_keys(chart: Chart) -> list[Key]:
+    """The first thing that can be clicked in each part of a chart."""
+    match chart:
+        case XYChart():
+            return [key for series in chart.series for key in series.keys[:1]]
+        case BarChart():
+            return list(chart.keys[:1])
+        case Matrix():
+            filled = np.isfinite(chart.values)
+            key = chart.key(*divmod(int(filled.argmax()), len(chart.columns))) if filled.any() else None
+            return [key] if key else []
+        case Network():
+            return [edge.key for edge in chart.edges if edge.key][:1]

@@ -39,10 +39,8 @@ END_VOLTAGE_V = "末端电压(V)"
 MASTER_POWER_FACTOR = "总表功率因数"
 IMBALANCE_PCT = "三相不平衡度(%)"
 FED_IN_SHARE_PCT = "上网电量占比(%)"
-END_SHARE_PCT = "末端电量占比(%)"
 VOLTAGE_DROP_V = "首末端压降(V)"
 LOADING_PCT = "负载率(%)"
-SHAPE_FACTOR = "负荷形状系数"
 
 # Curves
 VOLTAGE_V = "电压(V)"  # no phase stated

@@ -11,11 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
-from core.charts import BarChart, Matrix, Network
+from core.charts import first_keys
 from core.files import SAMPLES, legal_name
 from core.keys import Key
 from gui import later
@@ -43,15 +42,7 @@ def keys_on(page: QWidget) -> Iterator[Key | None]:
     for table in page.findChildren(TableView):
         yield from (table.table.key(int(row)) for row in table.model.rows[:1])
     for card in page.findChildren(ChartCard):
-        match chart := card.chart:
-            case Matrix():
-                yield from (chart.key(*cell) for cell in np.argwhere(np.nan_to_num(chart.values))[:1])
-            case Network():
-                yield from (edge.key for edge in chart.edges[:1])
-            case BarChart():
-                yield from chart.keys[:1]
-            case _:
-                yield from (key for series in chart.series for key in series.keys[:1])
+        yield from first_keys(card.chart)
 
 
 class Camera:

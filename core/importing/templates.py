@@ -94,7 +94,6 @@ _TEMPLATES = {
         ),
     ),
 }
-TEMPLATE_KINDS = tuple(_TEMPLATES)
 # As text, an ID keeps its leading zeros and all its digits.
 _FORMATS = {c.AREA_ID: "@", c.CUSTOMER_ID: "@", c.DATE: "yyyy-mm-dd", c.TIME: "yyyy-mm-dd hh:mm"}
 

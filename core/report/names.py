@@ -16,7 +16,8 @@ PROBLEMS = "问题"
 STATUS = "状态"
 EVIDENCE = "依据"
 REMEDY = "建议措施"
-TYPED = FINDING, OWNER, DONE_ON = ("核查结果", "责任人", "完成日期")
+FINDING = "核查结果"
+TYPED = (FINDING, "责任人", "完成日期")
 FIRST_DAY, LAST_DAY, SCOPE = "开始日期", "结束日期", "范围"
 WHOLE = "全部台区"
 NO_STATION = "（未填）"

@@ -6,7 +6,7 @@ from PySide6.QtCore import QBuffer, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QImage, QImageWriter, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
-from core.charts import BarChart, Chart, Matrix, Network, Style, XYChart
+from core.charts import BarChart, Chart, Matrix, Network, Style, XYChart, first_keys
 from core.files import legal_name, replacing
 from core.keys import Key
 from core.problems import InputError
@@ -40,7 +40,7 @@ class ChartCard(QFrame):
         if len(entries) > 1 or isinstance(chart, Network):
             box.addWidget(panel(Flow(map(_legend_button, entries), spacing=4)))
         box.addWidget(self.canvas, 1)
-        if note := chart.note + "点击可看详情。" * _has_keys(chart):
+        if note := chart.note + "点击可看详情。" * bool(first_keys(chart)):
             box.addWidget(label(note, "faint", wrap=True))
         self.setLayout(box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
@@ -115,18 +115,6 @@ def _canvas(chart: Chart) -> Canvas:
             return HeatMap(chart)
         case Network():
             return NetworkMap(chart)
-
-
-def _has_keys(chart: Chart) -> bool:
-    match chart:
-        case XYChart():
-            return any(series.keys for series in chart.series)
-        case BarChart():
-            return bool(chart.keys)
-        case Matrix():
-            return bool(chart.key_kind)
-        case Network():
-            return any(edge.key for edge in chart.edges)
 
 
 def _legend_button(entry: LegendEntry) -> QPushButton:

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
 from core.catalog import ANALYSES
-from core.charts import BarChart, Matrix, Network
+from core.charts import first_keys
 from core.exporting.workbook import write_workbook
 from core.files import SAMPLES
 from core.importing.load import load_tables
@@ -27,15 +26,7 @@ def keys_in(result):
     for table in result.tables:
         yield from (table.key(row) for row in {0, len(table) - 1} if len(table))
     for chart in result.charts:
-        match chart:
-            case Matrix():
-                yield from (chart.key(*cell) for cell in np.argwhere(np.isfinite(chart.values))[:1])
-            case Network():
-                yield from (edge.key for edge in chart.edges[:1])
-            case BarChart():
-                yield from chart.keys[:1]
-            case _:
-                yield from (key for series in chart.series for key in series.keys[:1])
+        yield from first_keys(chart)
 
 
 @cache

@@ -12,7 +12,7 @@ from core.importing.coverage import coverage_table
 from core.importing.inspection import describe
 from core.importing.load import load_tables
 from core.importing.sources import Correction, Mapped
-from core.importing.templates import TEMPLATE_KINDS, write_template
+from core.importing.templates import write_template
 from core.importing.vocabulary import choices, plain
 from core.importing.workspace import Workspace, accept_join, add_paths, correct_source, remove_source
 from core.model import Model, save_model
@@ -135,7 +135,7 @@ def test_models_are_loaded_by_kind(tmp_path):
     assert load(tmp_path).models["loss"].name == "六月.gsmodel"
 
 
-@pytest.mark.parametrize("kind", TEMPLATE_KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in Kind if kind is not Kind.PREVIOUS])
 def test_a_template_loads_once_filled_in(tmp_path, kind):
     path = tmp_path / "模板.xlsx"
     write_template(kind, path)
