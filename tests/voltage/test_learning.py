@@ -26,7 +26,7 @@ from core.problems import InputError
 from core.progress import Cancelled, Progress
 from tools.voltage_labels import labels_of
 
-SWAPPED = {"出口电压低": "三相不平衡", "三相不平衡": "出口电压低"}
+LOCAL_CUSTOM = {"出口电压低": "线径细", "三相不平衡": "线径细"}
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def labels(county):
 def retaught(county, labels):
     """Labels that the shipped model gets wrong, and the points that training plotted."""
     points = []
-    return train(county, labels.replace(SWAPPED), Progress(on_point=points.append)), points
+    return train(county, labels.replace(LOCAL_CUSTOM), Progress(on_point=points.append)), points
 
 
 def train(county, labels, progress=None, model=None, **params):
@@ -104,7 +104,7 @@ def test_the_confusion_matrix_and_scores_describe_the_held_out_areas(retaught):
 
 def test_a_second_round_never_tests_on_what_the_first_learnt(county, labels, retaught):
     first = retaught[0].model
-    second = train(county, labels.replace(SWAPPED), model=first, seed=5, epochs=1)
+    second = train(county, labels.replace(LOCAL_CUSTOM), model=first, seed=5, epochs=1)
     assert not set(second.table("留出台区")["台区编号"]) & set(first.info["learnt_areas"])
 
 
@@ -208,7 +208,7 @@ def test_only_the_verified_column_of_an_exported_list_is_a_label(county, tmp_pat
 
 def test_labels_that_differ_by_day_are_one_area_on_one_side_of_the_split(county, labels):
     days = county.tables.curves[0].clock.days[[0, -1]]
-    both = pd.concat([labels.assign(数据日期=days[0]), labels.replace(SWAPPED).assign(数据日期=days[1])])
+    both = pd.concat([labels.assign(数据日期=days[0]), labels.replace(LOCAL_CUSTOM).assign(数据日期=days[1])])
     lessons = lessons_of(county, both)
     training, tested = split(lessons, set(), 0.3, 0)
     assert len(lessons.labelled) > len(labels)

@@ -36,7 +36,7 @@ def lessons_of(tables: Tables, key: pd.DataFrame, county: int) -> Lessons:
     survey = monitor(tables, Limits(), Progress())
     low = key[key[LOW] == "是"].set_index(col.AREA_ID)
     rows = survey.low_rows[[area_id in low.index for area_id in survey.areas.ids[survey.low_rows]]]
-    answers = low.loc[survey.areas.ids[rows]]
+    answers = low.loc[list(survey.areas.ids[rows])]
     return Lessons(
         examples(cases_of(survey, rows, Progress()), norms_of(survey), survey.limits),
         np.array([list(Cause).index(Cause(name)) for name in answers[col.MAIN_CAUSE]], np.int64),
