@@ -106,7 +106,9 @@ class Trial:
         self._check_installed()
 
     def selftest(self) -> None:
-        print(self.wine.must("cmd", "/c", "gridsight", "selftest"), end="")
+        # Wine reads only the first 1,024 characters of a PATH in the registry.
+        wine = Wine({**self.wine.env, "WINEPATH": self.wine.registry(_ENVIRONMENT, "Path") or ""})
+        print(wine.must("cmd", "/c", "gridsight", "selftest"), end="")
 
     def report(self) -> None:
         shutil.copytree(self.county, on_drive_c(_DATA), copy_function=shutil.copyfile).chmod(0o755)
