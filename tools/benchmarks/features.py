@@ -19,11 +19,11 @@ from core.files import SAMPLES
 ROOT = Path(__file__).resolve().parents[2]
 SIZES = ("samples", "410", "4100")
 COMMANDS = ("report", "loss", "voltage", "trend", "customers", "reservoir")
-# The encoding is the one thing that pandas has to be told.
+# With its defaults alone, pandas stops at the first GBK byte.
 _PANDAS = """
 import sys, pathlib, pandas
 for path in pathlib.Path(sys.argv[1]).iterdir():
-    pandas.read_excel(path) if path.suffix == ".xlsx" else pandas.read_csv(path, encoding="gb18030")
+    pandas.read_excel(path) if path.suffix == ".xlsx" else pandas.read_csv(path, encoding_errors="replace")
 """
 _BARE_WINDOW = """
 import os, pyqtgraph
