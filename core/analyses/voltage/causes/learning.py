@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from core.algorithms.multitask.preload import preload_torch
 from core.algorithms.multitask.settings import Architecture, Settings
 from core.analyses.voltage.causes.examples import Examples
 from core.analyses.voltage.diagnosis import MODEL_KIND, Cause
@@ -46,6 +47,7 @@ def fit(
     `holds` is example x cause: 1, 0 or NaN. Examples of one group (by default each is its own) stay on one side of
     the split for early stopping.
     """
+    preload_torch()
     from core.algorithms.multitask.training import Labels, train
 
     labels = Labels(main, holds, np.arange(len(main)) if groups is None else groups)
@@ -57,6 +59,7 @@ def fit(
 
 def network_probabilities(examples: Examples, model: Model, with_evidence: bool, tick: Tick) -> Floats:
     """Example x cause: that it is the main one."""
+    preload_torch()
     from core.algorithms.multitask.network import predict
 
     return predict(_weights(model, examples), examples.inputs, with_evidence, tick)[0]
