@@ -1,7 +1,8 @@
 """What every analysis in the catalog promises."""
 
-from dataclasses import replace
+from datetime import datetime
 from functools import cache
+from unittest.mock import patch
 
 import pytest
 from python_calamine import CalamineWorkbook
@@ -42,7 +43,8 @@ class Run:
         self.result = self.again(Progress(lambda fraction, _: self.fractions.append(fraction)))
 
     def again(self, progress):
-        return self.analysis.execute(self.tables, self.params, progress)
+        with patch("core.analysis.datetime", now=lambda: datetime(2026, 7, 1)):
+            return self.analysis.execute(self.tables, self.params, progress)
 
 
 @pytest.fixture(scope="module", params=EVERY)
@@ -58,7 +60,7 @@ def test_the_sample_gives_a_result_and_is_left_unchanged(run):
 
 
 def test_a_seed_repeats(run):
-    assert digest(replace(run.again(Progress()), origin=run.result.origin)) == digest(run.result)
+    assert digest(run.again(Progress())) == digest(run.result)
 
 
 def test_it_cancels_part_way(run):

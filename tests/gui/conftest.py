@@ -56,6 +56,7 @@ class User:
         pages = pages or self.window.analysis.view.pages
         self.click(pages.buttons.button([each.split(" ")[0] for each in pages.names].index(name)))
         self.wait()
+        pages.grab()  # a plot sets its ranges when it is first painted
         return pages.current
 
     def choose(self, path):
