@@ -34,6 +34,9 @@ class Manual(QDialog):
         self.setLayout(row(self.contents, self.page, margin=10, grow=self.page))
         self.setWindowTitle(f"{PRODUCT}使用说明")
         self.resize(1060, 660)
+        # Otherwise the rows keep the spacing that they had before the style sheet padded them.
+        self.contents.ensurePolished()
+        self.contents.doItemsLayout()
         self.contents.setCurrentRow(0)
 
     def turn_to(self, name: str) -> None:

@@ -13,6 +13,7 @@ from gui import dialogs, stored
 from gui.session import Session
 
 SAVE, DISCARD = "保存项目", "不保存"
+ANEW, MERGE = "开始新的一期", "合并分析"
 _KIND = "配网智析项目"
 
 
@@ -25,6 +26,7 @@ class Projects(QObject):
         self._session, self._window = session, window
         self.path: Path | None = None
         self._on_disk = session.project
+        session.month_added.connect(self._ask_about_month)
 
     @property
     def unsaved(self) -> bool:
@@ -74,6 +76,17 @@ class Projects(QObject):
             menu.addAction(str(path).replace("&", "&&"), partial(self.open, path))
         if menu.isEmpty():
             menu.addAction("（无）").setEnabled(False)
+
+    def _ask_about_month(self, paths: list[Path], before: Project) -> None:
+        question = (
+            "新加入的数据属于更晚的月份，而窗口里还有已分析过的数据。\n"
+            f"做月度报告请选“{ANEW}”，只保留新加入的文件。选“{MERGE}”会把几个月当作一期来算。"
+        )
+        answer = dialogs.ask(self._window, "新的月份", question, ANEW, MERGE)
+        if answer != MERGE:
+            self._session.set_project(before)
+        if answer == ANEW:
+            self.new(partial(self._session.load, paths))
 
     def _adopt(self, path: Path | None, project: Project) -> None:
         self.path, self._on_disk = path, project

@@ -15,6 +15,7 @@ from core.exporting.target import check_target
 from core.files import SAMPLES
 from core.importing.sources import Correction, JoinOffer, Source, data_files
 from core.model import Model
+from core.period import adds_a_month
 from core.problems import InputError, Problem
 from core.profile import Profile
 from core.progress import Progress
@@ -38,6 +39,7 @@ def _nothing() -> None:
 class Session(QObject):
     data_changed = Signal()
     files_added = Signal()
+    month_added = Signal(list, object)  # these paths put a later month into this project, which was already analysed
     profile_changed = Signal()
     outcome_changed = Signal(str)
     exported = Signal(list)
@@ -86,6 +88,7 @@ class Session(QObject):
     def load(self, paths: Sequence[Path], then: Then = _nothing, *, afresh: bool = False) -> None:
         """Add files. Simulated samples never stay beside the user's own data."""
         base = self.project.workspace if self.has_own_data and not afresh else None
+        before = self.project
 
         def work(progress: Progress) -> Workspace:
             from core.importing.workspace import Workspace, add_paths
@@ -95,6 +98,8 @@ class Session(QObject):
         def done() -> None:
             self.files_added.emit()
             then()
+            if base and before.outcomes and adds_a_month(base.tables, self.tables):
+                self.month_added.emit(list(paths), before)
 
         self._change_data("导入数据", work, done)
 

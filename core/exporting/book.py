@@ -14,6 +14,7 @@ from core.exporting.target import unique_name
 FONT = "微软雅黑"
 LINE_HEIGHT_PT = 16.5
 A4 = 9
+_MOST_TITLE = 60  # a footer holds 255 characters
 BORDER = {"border": 1, "border_color": palette.RULE}
 HEADER = {
     **BORDER,
@@ -29,7 +30,7 @@ HEADING = {"bold": True, "font_size": 12, "font_color": palette.ACCENT}
 class Book:
     """Rows go to disk as they are written, so each sheet must be written from the top down."""
 
-    def __init__(self, stream: BinaryIO, scratch: str) -> None:
+    def __init__(self, stream: BinaryIO, scratch: str, title: str) -> None:
         options = {
             "constant_memory": True,
             "tmpdir": scratch,
@@ -41,6 +42,7 @@ class Book:
         self.workbook.set_properties({"author": PRODUCT})
         self._formats: dict[frozenset[tuple[str, Any]], Format] = {}
         self._names: set[str] = set()
+        self._title = title[:_MOST_TITLE].replace("&", "＆")  # & starts a code in a footer
 
     def format(self, properties: dict[str, Any]) -> Format:
         key = frozenset(properties.items())
@@ -60,7 +62,8 @@ class Book:
         sheet.set_margins(left=0.4, right=0.4, top=0.55, bottom=0.65)
         sheet.center_horizontally()
         sheet.hide_gridlines(2)
-        sheet.set_footer(f'&L&"{FONT},Regular"&8&A&R&"{FONT},Regular"&8第 &P 页，共 &N 页')
+        small = f'&8&"{FONT},Regular"'
+        sheet.set_footer(f"&L{small}&A&C{small}{self._title}&R{small}第 &P 页，共 &N 页")
         return sheet
 
     def abandon(self) -> None:

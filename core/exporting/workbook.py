@@ -57,7 +57,7 @@ def write_workbook(result: Result, target: Path, progress: Progress) -> list[Pat
 
 def _write_one(result: Result, target: Path, progress: Progress) -> None:
     with replacing(target) as stream, TemporaryDirectory(prefix="gridsight-") as scratch:
-        book = Book(cast(BinaryIO, _Watched(stream, progress)), scratch)
+        book = Book(cast(BinaryIO, _Watched(stream, progress)), scratch, result.title)
         try:
             _fill(book, result, progress.part(0.0, 0.85))
             book.workbook.close()

@@ -268,7 +268,7 @@ def _read_report(source: Source, head: Head, chunks: Iterator[Cells], findings: 
     top = next((number for number in tops[:5] if columns.AREA_ID in head[number]), tops[0])  # staff may add titles
     header = Header(top, top + 1, tuple(text_of(cell).strip() for cell in head[top]), (), (), ())
     sheet = read_report_sheet(header, chunks, findings, named)
-    frame, layout, records = sheet.frame, "本程序导出的工作表", None
+    frame, layout, records = sheet.frame, "本程序导出的工作簿", None
     if columns.VERIFIED_CAUSE in frame and columns.AREA_ID in frame:
         causes = frame[columns.VERIFIED_CAUSE].map(name_of)
         labels = frame[[columns.AREA_ID]].assign(**{columns.MAIN_CAUSE: causes}).set_axis(frame.index + top + 2)

@@ -1,7 +1,7 @@
 """What each loaded table was taken for, and how the user corrects that. Imports without pandas or numba."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.problems import Problem
@@ -86,6 +86,24 @@ class JoinOffer:
     column: str  # 台区编号 or 用户编号
     pairs: Mapping[str, str]  # as written -> with its zeros
     text: str  # the question to put to the user
+
+
+def reports_as_one(sources: Iterable[Source]) -> tuple[Source, ...]:
+    """An earlier report is listed once, by its first sheet, so that its twenty sheets do not bury the data."""
+    groups: dict[tuple[Path, str | int], list[Source]] = {}
+    for number, source in enumerate(sources):
+        groups.setdefault((source.path, "" if source.kind is Kind.PREVIOUS else number), []).append(source)
+    return tuple(
+        replace(
+            sheets[0],
+            sheet="",
+            layout="；".join(dict.fromkeys(part for each in sheets for part in each.layout.split("；"))),
+            problems=tuple(problem for each in sheets for problem in each.problems),
+        )
+        if sheets[0].kind is Kind.PREVIOUS
+        else sheets[0]
+        for sheets in groups.values()
+    )
 
 
 def data_files(sources: Iterable[Source]) -> list[Path]:

@@ -14,7 +14,7 @@ from core.importing.frames import stack
 from core.importing.joins import find_offers, joined, offer_problem, unmatched
 from core.importing.parts import Part, Reading, read_file
 from core.importing.readings import Readings
-from core.importing.sources import SUFFIXES, Correction, JoinOffer, Source
+from core.importing.sources import SUFFIXES, Correction, JoinOffer, Source, reports_as_one
 from core.importing.storage import Spool
 from core.importing.verbatim import Verbatim, gather_plant, gather_report
 from core.model import SUFFIX
@@ -71,7 +71,9 @@ def add_paths(
 
 
 def remove_source(workspace: Workspace, source: Source, progress: Progress) -> Workspace:
-    return _assemble(workspace, [part for part in workspace.parts if part.source.key != source.key], progress)
+    """A source that names no sheet is the whole file."""
+    kept = [part for part in workspace.parts if source.key not in (part.source.key, (part.source.path, ""))]
+    return _assemble(workspace, kept, progress)
 
 
 def correct_source(
@@ -185,7 +187,7 @@ def _assemble(earlier: Workspace, parts: Sequence[Part], progress: Progress) -> 
     by_sheet = defaultdict(list)
     for problem in problems:
         by_sheet[problem.file, problem.sheet].append(problem)
-    sources = tuple(
+    sources = reports_as_one(
         replace(source, problems=(*source.problems, *by_sheet[source.path.name, source.sheet]))
         for source in (part.source for part in parts)
     )

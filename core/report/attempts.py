@@ -7,10 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from core import columns as c
 from core.charts import Tone
-from core.curves import Level
 from core.logs import report_unexpected
+from core.period import Period
 from core.problems import InputError, Problem, Severity
 from core.progress import Cancelled, Progress
 from core.report import names as n
@@ -76,21 +75,7 @@ def _report_as(progress: Progress, title: str, done: float, stage: str) -> None:
     progress.on_report(done, f"{title}，{stage}")
 
 
-def period_of(tables: Tables) -> tuple[np.datetime64, np.datetime64]:
-    """The first and last day of the line-loss table, or else of the curves; NaT if nothing is dated."""
-    days = np.array([], "datetime64[D]")
-    if tables.loss is not None and c.DATE in tables.loss:
-        days = tables.loss[c.DATE].dropna().to_numpy().astype(days.dtype)
-    elif tables.loss is not None and c.MONTH in tables.loss:
-        months = tables.loss[c.MONTH].dropna().to_numpy().astype("datetime64[M]")
-        days = np.concatenate([months.astype(days.dtype), (months + 1).astype(days.dtype) - 1])
-    for level in Level:
-        if not len(days):
-            days = np.concatenate([days, *(curves.clock.days[[0, -1]] for curves in tables.curves_of(level))])
-    return (days.min(), days.max()) if len(days) else (np.datetime64("NaT", "D"),) * 2
-
-
-def coverage_table(attempts: Attempts, period: tuple[np.datetime64, np.datetime64], scope: str) -> Table:
+def coverage_table(attempts: Attempts, period: Period, scope: str) -> Table:
     titles, endings, reasons = zip(*attempts.outcomes, strict=True)
     data = {
         "分析": titles,

@@ -17,8 +17,8 @@ from core.table import Table
 _SHEETS = {
     "loss": (loss.AREA_SHEET, loss.STATION_SHEET, loss.FEEDER_SHEET),
     "voltage": (
-        *(voltage.LOW_AREAS, voltage.LOW_CUSTOMERS, voltage.HIGH_AREAS, voltage.COMPLIANCE),
-        *(voltage.HEAVY, voltage.IMBALANCE, voltage.UNMONITORED, voltage.STATIONS),
+        *(voltage.LOW_AREAS, voltage.LOW_CUSTOMERS, voltage.HIGH_AREAS, voltage.HIGH_CUSTOMERS),
+        *(voltage.COMPLIANCE, voltage.HEAVY, voltage.IMBALANCE, voltage.UNMONITORED, voltage.STATIONS),
     ),
     "trend": ("跨对象汇总", "关联规则"),
     "customers": ("群组特征", "负荷类型", "客户分群"),

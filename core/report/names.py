@@ -16,11 +16,13 @@ PROBLEMS = "问题"
 STATUS = "状态"
 EVIDENCE = "依据"
 REMEDY = "建议措施"
-FINDING = "核查结果"
-TYPED = (FINDING, "责任人", "完成日期")
+FINDING, OWNER = "核查结果", "责任人"
+TYPED = (FINDING, OWNER, "完成日期")
 FIRST_DAY, LAST_DAY, SCOPE = "开始日期", "结束日期", "范围"
 WHOLE = "全部台区"
 NO_STATION = "（未填）"
+# In 治理跟踪: the meters to read before a voltage problem can be judged again. They are customers' IDs, or OUTLET.
+WITNESSES, OUTLET = "待补曲线", "配变出口"
 
 
 class Trouble(StrEnum):

@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
+from core import columns as c
 from core.analyses.loss import names as loss
 from core.charts import BarChart, Bars, Tone
+from core.measures.loss import rate_pct
+from core.period import Period
 from core.report import names as n
 from core.report.names import Status, Trouble
 from core.report.work_list import IS_OPEN, Entry, cure_pct
@@ -17,7 +21,7 @@ _NUMERALS = "一二三四五六七八九十"
 _FIGURES = {"loss": ("综合线损率", "多损电量"), "voltage": ("电压合格率", "低电压台区")}
 
 
-def title_of(owner: str, period: tuple[np.datetime64, np.datetime64]) -> str:
+def title_of(owner: str, period: Period) -> str:
     first, last = (day.astype(object) for day in period)
     if first is None:
         when = ""
@@ -34,9 +38,7 @@ def sections(parts: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
     return tuple(f"{numeral}、{heading}。{text}" for numeral, (heading, text) in zip(_NUMERALS, said, strict=False))
 
 
-def overall_sentences(
-    period: tuple[np.datetime64, np.datetime64], areas: int, entries: Sequence[Entry]
-) -> Iterator[str]:
+def overall_sentences(period: Period, areas: int, entries: Sequence[Entry]) -> Iterator[str]:
     if not np.isnat(period[0]):
         yield f"统计期 {period[0]} 至 {period[1]}。"
     if areas:
@@ -50,12 +52,14 @@ def recoverable_sentence(work: Table) -> Iterator[str]:
         yield f"超出合理区间的台区降到合理水平，每期约可挽回电量 {excess_kwh:,.0f} kWh。"
 
 
-def progress_sentences(tracking: Table | None) -> Iterator[str]:
+def progress_sentences(tracking: Table | None, caveat: str) -> Iterator[str]:
+    if caveat:
+        yield caveat
     if tracking is None:
         return
     counts = Counter(tracking[n.STATUS])
     if before := len(tracking) - counts[Status.NEW]:
-        unknown = f"，{counts[Status.UNKNOWN]} 项因缺少数据无法判断" * bool(counts[Status.UNKNOWN])
+        unknown = f"，{counts[Status.UNKNOWN]} 项无法判断" * bool(counts[Status.UNKNOWN])
         yield (
             f"上期的 {before} 项问题中，{counts[Status.RECOVERED]} 项已恢复，{counts[Status.LASTING]} 项持续{unknown}，"
             f"治理率 {cure_pct(tracking):.1f}%。"
@@ -63,6 +67,23 @@ def progress_sentences(tracking: Table | None) -> Iterator[str]:
     else:
         yield "上期没有问题台区。"
     yield f"本期新增问题 {counts[Status.NEW]} 项。"
+
+
+def rate_change_sentence(
+    results: Mapping[str, Result], before: pd.DataFrame | None, areas: pd.DataFrame
+) -> Iterator[str]:
+    """Over the 台区 that have a rate in both periods, so that a file that is missing changes nothing."""
+    if before is None or "loss" not in results:
+        return
+    now = results["loss"].table(loss.AREA_SHEET).to_frame().set_index(c.AREA_ID)[[c.SUPPLY_KWH, c.LOSS_KWH]].dropna()
+    both = now.index.intersection(before.index).intersection(areas.index)
+    old_pct, new_pct = (
+        round(float(rate_pct(*each.loc[both, [c.LOSS_KWH, c.SUPPLY_KWH]].to_numpy(float).sum(axis=0)[:, None])[0]), 2)
+        for each in (before, now)
+    )
+    if np.isfinite(change := new_pct - old_pct):
+        moved = f"{'上升' if change > 0 else '下降'} {abs(change):.2f} 个百分点" if change else "持平"
+        yield f"两期都可算的 {len(both):,} 个台区，综合线损率上期 {old_pct:.2f}%，本期 {new_pct:.2f}%，{moved}。"
 
 
 def figures(work: Table | None, tracking: Table | None, results: Mapping[str, Result]) -> tuple[Figure, ...]:
@@ -73,7 +94,7 @@ def figures(work: Table | None, tracking: Table | None, results: Mapping[str, Re
     for key, labels in _FIGURES.items():
         chosen += [figure for figure in results[key].figures if figure.label in labels] if key in results else []
     if tracking is not None:
-        chosen.append(Figure("治理率", cure_pct(tracking), "%", 1, Tone.GOOD))
+        chosen.append(Figure("治理率", cure_pct(tracking), "%", 1))
     return tuple(chosen)
 
 

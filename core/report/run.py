@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from core import columns as c
@@ -13,14 +12,16 @@ from core.charts import Chart
 from core.keys import Key
 from core.measures.customer_load import load_curves
 from core.measures.suspects import Suspects, find_suspects
+from core.period import Period, period_of
 from core.progress import Progress
 from core.report import lists, notice, stations, suspects
 from core.report import names as n
 from core.report.areas import known_areas
-from core.report.attempts import Attempts, coverage_table, period_of, run_members
+from core.report.attempts import Attempts, coverage_table, run_members
 from core.report.pages import member_details
 from core.report.params import ReportParams
-from core.report.previous import read_previous
+from core.report.previous import Previous, read_previous
+from core.report.recovery import recovery_in
 from core.report.troubles import find_troubles
 from core.report.work_list import Entry, mark, tracking_table, work_list
 from core.result import Result
@@ -33,8 +34,9 @@ class _County:
     """What the county's report and each 供电所's are both cut from."""
 
     attempts: Attempts
-    period: tuple[np.datetime64, np.datetime64]
+    period: Period
     areas: pd.DataFrame
+    previous: Previous
     entries: list[Entry]
     work: Table
     tracking: Table | None
@@ -48,19 +50,19 @@ def run(tables: Tables, params: ReportParams, progress: Progress) -> Result:
 
     progress(0.93, "汇总问题台区")
     results, period = attempts.results, period_of(tables)
-    previous = read_previous(tables, period[1])
-    troubles = find_troubles(results, leads)
+    previous = read_previous(tables, period)
     areas = known_areas(tables, results)
     # Last period's list may name 台区 that this period's files do not.
     mentioned = known_areas(tables, results, previous.lists)
-    entries = mark(troubles, previous, mentioned)
+    entries = mark(find_troubles(results, leads), recovery_in(results), previous, mentioned)
     county = _County(
         attempts,
         period,
         areas,
+        previous,
         entries,
         work_list(entries, previous, mentioned, results),
-        tracking_table(entries, mentioned) if previous.compared else None,
+        tracking_table(entries, previous, mentioned) if previous.compared else None,
         suspects.suspects_table(leads, mentioned) if leads else None,
         list(lists.borrowed_tables(results, previous.verified)),
     )
@@ -99,7 +101,7 @@ def _county_report(county: _County, leads: Suspects | None, params: ReportParams
             *stations.worst_sentence(ranking),
             *notice.recoverable_sentence(work),
         ],
-        "治理进展": list(notice.progress_sentences(county.tracking)),
+        "治理进展": _progress(county, county.tracking, county.areas),
         "台区线损": said.get("loss", ()),
         "疑似用户": [suspects.scope_sentence(leads), suspects.findings_sentence(county.suspects)]
         if leads and county.suspects is not None
@@ -128,6 +130,13 @@ def _county_report(county: _County, leads: Suspects | None, params: ReportParams
     )
 
 
+def _progress(county: _County, tracking: Table | None, areas: pd.DataFrame) -> list[str]:
+    return [
+        *notice.progress_sentences(tracking, county.previous.caveat),
+        *notice.rate_change_sentence(county.attempts.results, county.previous.losses, areas),
+    ]
+
+
 def _borrowed_charts(results: Mapping[str, Result]) -> list[Chart]:
     wanted = ("综合线损率走势", "低电压台区的主要成因")
     charts = (chart for result in results.values() for chart in result.charts)
@@ -147,7 +156,7 @@ def _station_report(tables: Tables, county: _County, station: str, params: Repor
     details = member_details(tables, county.attempts.results, Key(keys.STATION, (station,)), ("loss", "voltage"))
     paragraphs = {
         "总体情况": [*notice.overall_sentences(county.period, len(areas), entries), *notice.recoverable_sentence(work)],
-        "治理进展": list(notice.progress_sentences(tracking if tracking is not None and len(tracking) else None)),
+        "治理进展": _progress(county, tracking if tracking is not None and len(tracking) else None, areas),
         "台区线损": details["loss"].summary if "loss" in details else (),
         "疑似用户": [suspects.findings_sentence(leads)] if leads is not None and len(leads) else [],
         "电压与负载": details["voltage"].summary if "voltage" in details else (),

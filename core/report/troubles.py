@@ -1,7 +1,7 @@
 """Each 台区's problems, read from the analyses' own lists so that the report never disagrees with them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +16,15 @@ from core.table import Table
 
 # What a problem adds to its 台区's place in the list: safety and recoverable energy first.
 _GRADE_WEIGHTS = {voltage.SERIOUS: 5, voltage.FREQUENT: 3, voltage.MILD: 2}
+_WEEKLY_HOURS_A_WEIGHT = 40  # so a 台区 that is always low comes before one with a deep dip
 _OVERLOADED = "过载"
+# How each problem's evidence begins, where that is not with its own name.
+_OPENINGS: dict[Trouble, str | tuple[str, ...]] = {
+    **dict.fromkeys((Trouble.HIGH_LOSS, Trouble.OVER_BAND, Trouble.NEGATIVE_LOSS), "线损率"),
+    Trouble.NO_RATE: "线损不可算",
+    Trouble.SUSPECT: "疑似用户",
+    Trouble.HEAVY_LOAD: ("重载", _OVERLOADED),
+}
 _MOST_NAMED = 3
 
 
@@ -27,13 +35,6 @@ class Finding:
     weight: int
     evidence: str
     remedy: str
-
-
-@dataclass
-class Troubles:
-    found: list[Finding] = field(default_factory=list)
-    # The 台区 shown to be free of each problem. Having no data shows nothing.
-    cleared: dict[Trouble, set[str]] = field(default_factory=dict)
 
 
 class _Row:
@@ -50,28 +51,19 @@ def _rows(table: Table) -> Iterator[_Row]:
     return (_Row(table, row) for row in range(len(table)))
 
 
-def find_troubles(results: Mapping[str, Result], suspects: Suspects | None) -> Troubles:
-    troubles = Troubles()
+def find_troubles(results: Mapping[str, Result], suspects: Suspects | None) -> Iterator[Finding]:
     if "loss" in results:
-        areas = results["loss"].table(loss.AREA_SHEET)
-        troubles.found += _of_loss(areas)
-        normal, within = (
-            set(areas.where(*is_)[c.AREA_ID]) for is_ in ((loss.VERDICT, Verdict.NORMAL), (loss.OVER_BAND, "否"))
-        )
-        # A negative rate is a metering fault, and says nothing about what is really lost.
-        within -= set(areas.where(loss.VERDICT, Verdict.NEGATIVE)[c.AREA_ID])
-        troubles.cleared |= {Trouble.HIGH_LOSS: normal, Trouble.NEGATIVE_LOSS: normal, Trouble.OVER_BAND: within}
-        troubles.cleared[Trouble.NO_RATE] = set(areas[c.AREA_ID][areas[loss.VERDICT] != Verdict.UNKNOWN])
-        # Not being listed again clears no customer; the 台区's loss coming back to its band does.
-        troubles.cleared[Trouble.SUSPECT] = within
+        yield from _of_loss(results["loss"].table(loss.AREA_SHEET))
     if suspects is not None:
-        troubles.found += _of_suspects(suspects)
+        yield from _of_suspects(suspects)
     if "voltage" in results:
-        troubles.found += _of_voltage(results["voltage"])
-        overview = results["voltage"].table(voltage.OVERVIEW)
-        for trouble in (Trouble.LOW_VOLTAGE, Trouble.HIGH_VOLTAGE, Trouble.HEAVY_LOAD, Trouble.IMBALANCE):
-            troubles.cleared[trouble] = set(overview.where(trouble.value, voltage.NORMAL)[c.AREA_ID])
-    return troubles
+        yield from _of_voltage(results["voltage"])
+
+
+def evidence_among(lines: str, trouble: Trouble) -> str:
+    """One problem's line in a 台区's evidence."""
+    openings = _OPENINGS.get(trouble, trouble)
+    return next((line for line in lines.splitlines() if line.startswith(openings)), "")
 
 
 def _of_loss(areas: Table) -> Iterator[Finding]:
@@ -105,20 +97,16 @@ def _of_suspects(suspects: Suspects) -> Iterator[Finding]:
 def _of_voltage(result: Result) -> Iterator[Finding]:
     for row in _rows(result.table(voltage.LOW_AREAS)):
         customers = f"，涉及 {count} 户" if (count := row[voltage.LOW_CUSTOMER_COUNT]) not in ("", "0") else ""
-        evidence = (
-            f"低电压{row[voltage.GRADE]}：最低 {row['最低电压(V)']} V，累计 {float(row[voltage.LOW_HOURS]):g} 小时"
-            f"{customers}；主要成因：{row[c.MAIN_CAUSE]}"
-        )
-        yield Finding(
-            row[c.AREA_ID], Trouble.LOW_VOLTAGE, _GRADE_WEIGHTS[row[voltage.GRADE]], evidence, row[voltage.ADVICE]
-        )
+        evidence = f"{_excursion(row, Trouble.LOW_VOLTAGE, '最低')}{customers}；主要成因：{row[c.MAIN_CAUSE]}"
+        weight = _GRADE_WEIGHTS[row[voltage.GRADE]] + int(float(row["每周时长(h)"]) // _WEEKLY_HOURS_A_WEIGHT)
+        yield Finding(row[c.AREA_ID], Trouble.LOW_VOLTAGE, weight, evidence, row[voltage.ADVICE])
     for row in _rows(result.table(voltage.HIGH_AREAS)):
-        evidence = f"过电压{row[voltage.GRADE]}：最高 {row['最高电压(V)']} V，累计 {float(row['过电压时长(h)']):g} 小时"
-        weight = _GRADE_WEIGHTS[row[voltage.GRADE]] - 1
+        evidence, weight = _excursion(row, Trouble.HIGH_VOLTAGE, "最高"), _GRADE_WEIGHTS[row[voltage.GRADE]] - 1
         yield Finding(row[c.AREA_ID], Trouble.HIGH_VOLTAGE, weight, evidence, row[voltage.ADVICE])
     for row in _rows(result.table(voltage.HEAVY)):
         evidence = (
-            f"{row['类型']}：最大负载率 {row[voltage.PEAK_LOADING_PCT]}%，累计 {float(row['重载时长(h)']):g} 小时"
+            f"{row['类型']}：持续负载率 {row['持续负载率(%)']}%（瞬时最大 {row[voltage.PEAK_LOADING_PCT]}%），"
+            f"累计 {float(row['重载时长(h)']):g} 小时"
         )
         weight = 4 if row["类型"] == _OVERLOADED else 2
         yield Finding(row[c.AREA_ID], Trouble.HEAVY_LOAD, weight, evidence, row[voltage.ADVICE])
@@ -126,3 +114,11 @@ def _of_voltage(result: Result) -> Iterator[Finding]:
         yield Finding(
             row[c.AREA_ID], Trouble.IMBALANCE, 1, f"三相不平衡度 {row[c.IMBALANCE_PCT]}%", row[voltage.ADVICE]
         )
+
+
+def _excursion(row: _Row, trouble: Trouble, extreme: str) -> str:
+    """The grade follows the sustained level, so that comes first."""
+    return (
+        f"{trouble}{row[voltage.GRADE]}：持续 {row['持续电压(V)']} V（瞬时{extreme} {row[f'{extreme}电压(V)']} V），"
+        f"累计 {float(row[f'{trouble}时长(h)']):g} 小时"
+    )

@@ -12,7 +12,8 @@ from core.analyses.loss import names as loss
 from core.report import names as n
 from core.report.names import Status, Trouble
 from core.report.previous import Previous
-from core.report.troubles import Finding, Troubles
+from core.report.recovery import Recovery
+from core.report.troubles import Finding
 from core.result import Result
 from core.table import Table, columns_of
 
@@ -29,21 +30,22 @@ class Entry:
     trouble: Trouble
     status: Status | None
     finding: Finding | None = None
+    doubt: str = ""  # why it is 无法判断
 
     def __str__(self) -> str:
         return f"{self.trouble}（{self.status}）" if self.status else self.trouble.value
 
 
-def mark(troubles: Troubles, previous: Previous, areas: pd.DataFrame) -> list[Entry]:
+def mark(found: Iterable[Finding], recovery: Recovery, previous: Previous, areas: pd.DataFrame) -> list[Entry]:
     stations = areas[c.STATION].to_dict()
     entries = {}
-    for finding in troubles.found:
+    for finding in found:
         pair = finding.area, finding.trouble
         is_new = Status.NEW if previous.covers(stations[finding.area]) else None
         entries[pair] = Entry(*pair, Status.LASTING if pair in previous.open else is_new, finding)
-    for area, trouble in previous.open - entries.keys():
-        is_cleared = area in troubles.cleared.get(trouble, ())
-        entries[area, trouble] = Entry(area, trouble, Status.RECOVERED if is_cleared else Status.UNKNOWN)
+    for pair in previous.open.keys() - entries.keys():
+        doubt = recovery.doubt(*pair, previous.witnesses.get(pair, ()))
+        entries[pair] = Entry(*pair, Status.UNKNOWN if doubt else Status.RECOVERED, doubt=doubt)
     order = list(Trouble)
     return sorted(entries.values(), key=lambda entry: (entry.finding is None, order.index(entry.trouble), entry.area))
 
@@ -72,8 +74,8 @@ def work_list(entries: list[Entry], previous: Previous, areas: pd.DataFrame, res
         n.PROBLEMS: ["\n".join(map(str, by_area[area])) for area in ids],
         **({n.STATUS: [_status(by_area[area]) for area in ids]} if previous.compared else {}),
         loss.EXCESS_KWH: np.array([excess_kwh.get(area) or np.nan for area in ids], float),
-        n.EVIDENCE: [_lines(finding.evidence for finding in findings[area]) for area in ids],
-        n.REMEDY: [_lines(finding.remedy for finding in findings[area]) for area in ids],
+        n.EVIDENCE: ["\n".join(dict.fromkeys(finding.evidence for finding in findings[area])) for area in ids],
+        n.REMEDY: [_remedies(findings[area]) for area in ids],
         **{name: [previous.typed.get(area, {}).get(name, "") for area in ids] for name in n.TYPED},
         c.FEEDER: labels[c.FEEDER],
         IS_OPEN: np.array([bool(findings[area]) for area in ids], bool),
@@ -86,11 +88,12 @@ def work_list(entries: list[Entry], previous: Previous, areas: pd.DataFrame, res
         choices={n.FINDING: _FINDINGS},
         hidden=[c.FEEDER, IS_OPEN, BRIEF, *[loss.EXCESS_KWH] * (not excess_kwh)],
     )
-    note = "每个台区一行，问题越多、越重越靠前。最后三列由供电所填写，下期导入本报告时自动带入。"
+    others = "，本期已恢复或无法判断的排在最后" * (not all(findings.values()))
+    note = f"每个台区一行，问题越多、越重越靠前{others}。最后三列由供电所填写，下期导入本报告时自动带入。"
     return Table(n.WORK_LIST, columns, keys.AREA, (c.AREA_ID,), note if ids else "本期的分析没有发现问题台区。")
 
 
-def tracking_table(entries: list[Entry], areas: pd.DataFrame) -> Table:
+def tracking_table(entries: list[Entry], previous: Previous, areas: pd.DataFrame) -> Table:
     marked = [entry for status in Status for entry in entries if entry.status is status]
     labels = areas.loc[[entry.area for entry in marked]]
     data = {
@@ -98,8 +101,12 @@ def tracking_table(entries: list[Entry], areas: pd.DataFrame) -> Table:
         **{name: labels[name] for name in (c.AREA_NAME, c.STATION)},
         n.PROBLEMS: [entry.trouble for entry in marked],
         n.STATUS: [entry.status for entry in marked],
-        "本期情况": [entry.finding.evidence if entry.finding else _absence(entry) for entry in marked],
+        "本期情况": [entry.finding.evidence if entry.finding else entry.doubt or "本期正常" for entry in marked],
+        "上期情况": [previous.open.get((entry.area, entry.trouble), "") for entry in marked],
+        n.OWNER: [previous.typed.get(entry.area, {}).get(n.OWNER, "") for entry in marked],
     }
+    wanted = ["、".join(previous.witnesses.get((each.area, each.trouble), ())) * bool(each.doubt) for each in marked]
+    data |= {n.WITNESSES: wanted} if any(wanted) else {}
     note = "每项问题一行。治理率 = 已恢复的问题数 ÷ 上期的问题数；无法判断的不算已恢复。"
     return Table(n.TRACKING, columns_of(data, tones={n.STATUS: n.STATUS_TONES}), keys.AREA, (c.AREA_ID,), note)
 
@@ -110,10 +117,6 @@ def cure_pct(tracking: Table) -> float:
     return 100 * int((tracking[n.STATUS] == Status.RECOVERED).sum()) / before if before else np.nan
 
 
-def _absence(entry: Entry) -> str:
-    return "本期正常" if entry.status is Status.RECOVERED else "本期缺少数据，或数据不足以判断"
-
-
 def _status(entries: list[Entry]) -> str:
     """A 台区 is 新增 only if none of its problems is an old one, and 已恢复 only if all are gone."""
     statuses = {entry.status for entry in entries}
@@ -122,10 +125,11 @@ def _status(entries: list[Entry]) -> str:
     )
 
 
-def _lines(texts: Iterable[str]) -> str:
-    """Each once: low voltage's remedy often contains the one for imbalance."""
-    kept: list[str] = []
-    for text in (text.rstrip("。") for text in texts):
-        if text and not any(text in earlier for earlier in kept):
-            kept.append(text)
-    return "\n".join(kept)
+def _remedies(findings: list[Finding]) -> str:
+    """Each once, since low voltage's often contains the one for imbalance; and of several, each under its problem."""
+    kept: dict[Trouble, str] = {}
+    for finding in findings:
+        text = finding.remedy.rstrip("。")
+        if text and not any(text in earlier for earlier in kept.values()):
+            kept[finding.trouble] = text
+    return "\n".join(f"【{trouble}】" * (len(kept) > 1) + text for trouble, text in kept.items())

@@ -1,11 +1,13 @@
 import re
 
+import pytest
 from PySide6.QtCore import Qt
 from python_calamine import CalamineWorkbook
 
 from core.catalog import ANALYSES
 from core.files import SAMPLES
 from gui.manual import FOLDER
+from tests.report.months import JUNE, MAY, write_month
 
 
 def sheets(path):
@@ -45,6 +47,25 @@ def test_the_monthly_job_takes_four_clicks_and_its_project_exports_the_same(user
     assert sheets(tmp_path / "再导.xlsx") == first
 
 
+@pytest.mark.parametrize(
+    ("answer", "folders", "has_results"),
+    [("开始新的一期", ["六月"], False), ("合并分析", ["五月", "六月"], True), (None, ["五月"], True)],
+)
+def test_next_month_is_never_merged_unasked(user, tmp_path, answer, folders, has_results):
+    window = user.open()
+    user.drop(write_month(tmp_path / "五月", 5, MAY))
+    window.run("loss")
+    user.wait()
+    user.choose(tmp_path / "五月.gsproj")
+    window.projects.save()
+    user.wait()
+    user.answer_with(answer)
+    user.drop(write_month(tmp_path / "六月", 6, JUNE))
+    assert user.questions == ["新的月份"]
+    assert [source.path.parent.name for source in window.session.sources] == folders
+    assert bool(window.session.outcomes) == bool(window.projects.path) == has_results
+
+
 def test_f1_opens_a_whole_manual_at_the_monthly_job(user):
     window = user.open()
     window.activateWindow()
@@ -54,4 +75,6 @@ def test_f1_opens_a_whole_manual_at_the_monthly_job(user):
     assert {analysis.key for analysis in ANALYSES[1:]} <= set(window.manual.names)
     linked = {name for page in FOLDER.glob("*.md") for name in re.findall(r"]\((.+?)\)", page.read_text("utf-8"))}
     assert {path.name for path in FOLDER.glob("*.png")} <= linked <= {path.name for path in FOLDER.iterdir()}
+    first, second = (window.manual.contents.visualItemRect(window.manual.contents.item(row)) for row in (0, 1))
+    assert not first.intersects(second)
     window.manual.close()

@@ -13,14 +13,29 @@ MAY = {"001": 80, "002": 85, "003": 95, "004": 110, "005": 70}
 JUNE = {"001": 82, "002": 96, "003": 75, "004": 95}
 
 
-def write_month(folder, month, sales_kwh):
+def write_month(folder, month, sales_kwh, days=(1, 2, 3)):
     folder.mkdir(exist_ok=True)
     rows = (
         f"{STATIONS[area]},{area},{area}号公变,2026-{month:02d}-{day:02d},100,{kwh}\n"
         for area, kwh in sales_kwh.items()
-        for day in (1, 2, 3)
+        for day in days
     )
     (folder / "线损.csv").write_text("供电所,台区编号,台区名称,数据日期,供电量,售电量\n" + "".join(rows), "utf-8")
+    return folder
+
+
+def write_voltages(folder, month, volts):
+    """One day of steady readings: {(台区, customer or "" for the outlet): volts}."""
+    folder.mkdir()
+    for name, is_customer in (("配变", False), ("用户", True)):
+        rows = (
+            f"{area},{f'{customer},' * is_customer}2026-{month:02d}-01 {hour:02d}:00,{value}\n"
+            for (area, customer), value in volts.items()
+            if bool(customer) == is_customer
+            for hour in range(24)
+        )
+        header = f"台区编号,{'用户编号,' * is_customer}数据时间,A相电压\n"
+        (folder / f"{name}.csv").write_text(header + "".join(rows), "utf-8")
     return folder
 
 

@@ -2,7 +2,9 @@ from datetime import datetime
 
 import pytest
 
-from tests.report.months import JUNE, MAY, by_area, report_on, type_into, write_month
+from core.importing.workspace import Workspace, add_paths, remove_source
+from core.progress import Progress
+from tests.report.months import JUNE, MAY, by_area, report_on, type_into, write_month, write_voltages
 
 
 @pytest.fixture
@@ -76,6 +78,53 @@ def test_a_report_of_the_same_period_is_compared_when_it_is_named(may, tmp_path)
     result = report_on(tmp_path / "五月", may)
     assert set(by_area(result, "状态").values()) == {"持续"} and cure_pct(result) == 0
     assert any("统计期与本期相同" in problem.message for problem in result.problems)
+    assert "统计期与本期相同" in result.summary[1]
+
+
+def test_data_that_still_holds_last_period_is_not_compared_with_it(may, june, tmp_path):
+    write_month(tmp_path / "五月", 5, MAY, days=range(1, 32))
+    report_on(tmp_path / "五月", out=may)
+    type_into(may, {("001", "责任人"): "一班"})
+    result = report_on(tmp_path / "五月", june, may)
+    assert "状态" not in result.table("问题台区") and "还含有上期报告的日期" in result.summary[1]
+    assert by_area(result, "责任人")["001"] == "一班"
+
+    last_day = write_month(tmp_path / "五月末", 5, MAY, days=[31])
+    assert "状态" in report_on(last_day, write_month(june, 6, JUNE, days=range(1, 31)), may).table("问题台区")
+
+
+def test_tracking_sets_both_periods_side_by_side(may, june):
+    result = report_on(june, may)
+    assert by_area(result, "上期情况", "治理跟踪")["001"] == "线损率 20.00%"
+    assert by_area(result, "本期情况", "治理跟踪")["001"] == "线损率 18.00%"
+    # Of 400 kWh a day, 001 to 004 lost 20 + 15 + 5 - 10, and then 18 + 4 + 25 + 5.
+    assert "4 个台区，综合线损率上期 7.50%，本期 13.00%，上升 5.50 个百分点" in result.summary[1]
+
+
+def test_a_loss_that_changes_its_sign_is_no_recovery(may, tmp_path):
+    tracking = report_on(write_month(tmp_path / "六月", 6, MAY | {"001": 110, "004": 80}), may).table("治理跟踪")
+    doubts = tracking.where("状态", "无法判断")
+    assert [text[:6] for text in doubts["本期情况"]] == ["本期为负损，", "本期转为高损"]
+
+
+def test_low_voltage_recovers_only_where_it_was_seen(tmp_path):
+    def month(number, volts, *earlier):
+        out = tmp_path / f"{number}.xlsx"
+        return by_area(report_on(write_voltages(tmp_path / f"{number}月", number, volts), *earlier, out=out), "状态")
+
+    outlets = {("001", ""): 230, ("002", ""): 230, ("003", ""): 230}
+    may = outlets | {("001", "11"): 185, ("001", "12"): 220, ("002", "21"): 185, ("003", ""): 190}
+    report_on(write_voltages(tmp_path / "5月", 5, may), out=tmp_path / "5.xlsx")
+    june = outlets | {("001", "12"): 220, ("002", "21"): 220}
+    assert month(6, june, tmp_path / "5.xlsx") == {"001": "无法判断", "002": "已恢复", "003": "已恢复"}
+    assert month(7, june, tmp_path / "6.xlsx") == {"001": "无法判断"}
+    assert month(8, june | {("001", "11"): 220}, tmp_path / "7.xlsx") == {"001": "已恢复"}
+
+
+def test_a_report_is_listed_and_removed_as_one(may, june):
+    workspace = add_paths(Workspace(), [june, may], Progress())
+    assert [source.title for source in workspace.sources] == ["线损.csv", "五月.xlsx"]
+    assert remove_source(workspace, workspace.sources[1], Progress()).tables.previous == ()
 
 
 def test_a_later_report_is_not_last_period(may, tmp_path):

@@ -11,7 +11,7 @@ from core.analyses.voltage.monitor import monitor
 from core.analyses.voltage.params import PAPER_TRAINING, TrainParams, VoltageParams
 from core.analyses.voltage.quality import problems_of
 from core.analyses.voltage.remedies import plan_remedies, weak_feeders
-from core.analyses.voltage.sheets import causes, events, loading, overview
+from core.analyses.voltage.sheets import causes, events, loading, names, overview
 from core.analyses.voltage.sheets.unmonitored import unmonitored
 from core.analyses.voltage.status import status_of
 from core.analyses.voltage.views import panorama
@@ -28,7 +28,7 @@ def run(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
         model, progress = learnt.model, progress.part(0.9, 1.0)
 
     survey = monitor(tables, params, progress.part(0.0, 0.35))
-    status = status_of(survey)
+    status, meters = status_of(survey), survey.meters
 
     norms = norms_of(survey)
     cases = low_cases(survey, progress.part(0.35, 0.8, "分析低电压成因"))
@@ -73,5 +73,9 @@ def run(tables: Tables, params: VoltageParams, progress: Progress) -> Result:
         tables=(*sheets, *(learnt.tables if learnt else ())),
         charts=charts,
         problems=tuple(problems_of(status)),
-        state={"days": survey.meters.days},
+        state={
+            "days": meters.days,
+            names.JUDGED_OUTLETS: meters.ids[status.watch.judged & ~meters.is_customer],
+            names.JUDGED_CUSTOMERS: meters.ids[status.watch.judged & meters.is_customer],
+        },
     )

@@ -35,6 +35,9 @@ COMPLIANCE_PCT = "电压合格率(%)"
 POINT_COMPLIANCE_PCT = "监测点合格率(%)"
 PEAK_LOADING_PCT = "最大负载率(%)"
 
+# In Result.state: the IDs of the meters whose voltage could be judged.
+JUDGED_OUTLETS, JUDGED_CUSTOMERS = "judged_outlets", "judged_customers"
+
 SERIOUS, FREQUENT, MILD = GRADES = ("严重", "较重", "一般")
 NORMAL = "正常"
 UNDECIDED = "无法判断"
