@@ -17,6 +17,8 @@ _ROWS_AT_ONCE = 1000
 # Digit widths that stay legible when shrunk onto one landscape page.
 _PAGE_WIDTH = 230
 _BLANK_WIDTH = 14
+_MARGINS = 2.5
+_NARROWEST_PROSE = 28
 _MOST_LINES = 24
 _ROW_PT = LINE_HEIGHT_PT + 1.5
 # Room for the filter button and the cell's margins.
@@ -27,7 +29,7 @@ def write_table(book: Book, table: Table, progress: Progress) -> str:
     """Returns the name of the table's first sheet. Rows past Excel's limit continue on further ones."""
     columns = table.visible
     contents = [content_width(column) for column in columns]
-    widths = [_width(column, content) for column, content in zip(columns, contents, strict=True)]
+    widths = _widths(columns, contents)
     wrapped = [index for index, column in enumerate(columns) if column.is_text and _wraps(column, contents[index])]
     writers = [CellWriter(book, column, wrap=index in wrapped) for index, column in enumerate(columns)]
     names = []
@@ -39,16 +41,16 @@ def write_table(book: Book, table: Table, progress: Progress) -> str:
         for start in range(first, last, _ROWS_AT_ONCE):
             progress(start / len(table))
             cells = [writer.cells(start, min(start + _ROWS_AT_ONCE, last)) for writer in writers]
-            heights_pt = _heights_pt([cells[index] for index in wrapped], len(cells[0]))
+            heights_pt = _heights_pt([(cells[index], widths[index] - _MARGINS) for index in wrapped], len(cells[0]))
             append_rows(sheet, start - first + 1, writers, cells, heights_pt)
     return names[0]
 
 
-def _heights_pt(wrapped: list[list[str]], rows: int) -> list[float]:
+def _heights_pt(wrapped: list[tuple[list[str], float]], rows: int) -> list[float]:
     """Not every spreadsheet program fits a row to its wrapped text on opening."""
     lines = np.ones(rows, int)
-    for texts in wrapped:
-        counts = {text: line_count(text, WIDEST) for text in set(texts)}
+    for texts, room in wrapped:
+        counts = {text: line_count(text, room) for text in set(texts)}
         lines = np.maximum(lines, [counts[text] for text in texts])
     return np.maximum(np.minimum(lines, _MOST_LINES) * LINE_HEIGHT_PT, _ROW_PT).tolist()
 
@@ -57,11 +59,21 @@ def _wraps(column: Column, content: int) -> bool:
     return content > WIDEST or any("\n" in text for text in column.values[:_ROWS_AT_ONCE])
 
 
+def _widths(columns: tuple[Column, ...], contents: list[int]) -> list[float]:
+    """Long texts wrap sooner, where that lets the table print one page wide."""
+    widths = np.array([_width(column, content) for column, content in zip(columns, contents, strict=True)], float)
+    is_long = (np.array(contents) > WIDEST) & [column.is_text for column in columns]
+    cut = math.ceil((widths.sum() - _PAGE_WIDTH) / max(is_long.sum(), 1))
+    if 0 < cut <= WIDEST - _NARROWEST_PROSE:
+        widths[is_long] -= cut
+    return widths.tolist()
+
+
 def _width(column: Column, content: int) -> float:
     """A long header takes two lines rather than widen a column of short numbers."""
     header = palette.text_width(column.name)
     header = header if header <= 8 else math.ceil(header / 2) + 1
-    cells = min(content, WIDEST) + 2.5 if content else _BLANK_WIDTH * column.is_text
+    cells = min(content, WIDEST) + _MARGINS if content else _BLANK_WIDTH * column.is_text
     return max(cells, header + _BUTTON_WIDTH)
 
 
