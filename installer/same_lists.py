@@ -35,7 +35,7 @@ def _sheets(path: Path) -> dict[str, list[Row]]:
 
 
 def _differences(ours: list[Row], theirs: list[Row]) -> list[str]:
-    if len(ours) != len(theirs) or ours[:1] != theirs[:1]:
+    if len(ours) != len(theirs) or list(map(len, ours[:1])) != list(map(len, theirs[:1])):
         return [f"{len(ours)} rows under {ours[:1]} against {len(theirs)} under {theirs[:1]}"]
     counts: Counter[int] = Counter()
     examples = {}
