@@ -2,6 +2,8 @@
 
 import math
 import re
+import shutil
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import xlsxwriter
@@ -25,6 +27,17 @@ HEADER = {
     "text_wrap": True,
 }
 HEADING = {"bold": True, "font_size": 12, "font_color": palette.ACCENT}
+
+
+class _Sheet(Worksheet):
+    def _write_optimized_sheet_data(self) -> None:
+        """Copies the rows as bytes. Decoding them again takes a second for 300,000, with no chance to cancel."""
+        self.row_data_fh.close()
+        self._xml_start_tag("sheetData")
+        self.fh.flush()
+        with Path(self.row_data_filename).open("rb") as rows:
+            shutil.copyfileobj(rows, self.fh.buffer)
+        self._xml_end_tag("sheetData")
 
 
 class Book:
@@ -54,7 +67,7 @@ class Book:
     def sheet(self, name: str, *, landscape: bool = True) -> Worksheet:
         """A sheet that prints on A4, one page wide. A name that is taken gets a number."""
         legal = re.sub(r"[\[\]:*?/\\']", "_", name)[:27]
-        sheet = self.workbook.add_worksheet(unique_name(legal, self._names))
+        sheet = self.workbook.add_worksheet(unique_name(legal, self._names), _Sheet)
         sheet.set_paper(A4)
         if landscape:
             sheet.set_landscape()

@@ -1,6 +1,6 @@
 """Appends a table's rows to a sheet as XML, a column at a time: several times as fast as a call for each cell.
 
-This file and `Book.abandon` are the only users of XlsxWriter's private names, which is why its version is pinned.
+This file and book.py are the only users of XlsxWriter's private names, which is why its version is pinned.
 """
 
 from collections.abc import Sequence
