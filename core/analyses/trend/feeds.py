@@ -9,7 +9,7 @@ import numpy as np
 from core import columns as c
 from core.analyses.trend.names import is_weather
 from core.analyses.trend.sources import loss_indicators
-from core.arrays import Array, Floats, Ints, Texts, Times
+from core.arrays import Floats, Ints, Texts, Times
 from core.curves import DAY_S, Channel, Clock, Curves, Level
 from core.measures.clocks import MONTH_S, first_months, on_clock, positions
 from core.measures.daily import Days, daily_rollups, rollup_names
@@ -47,6 +47,10 @@ class Feed:
             return first_months(clock).astype("datetime64[s]")
         return clock.days.astype("datetime64[s]") if self.step_s >= DAY_S else clock.times
 
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.curves.ids)}
+
     @property
     def readings_per_object(self) -> int:
         return 0 if self.is_shared else len(self.channels) * len(self.curves.clock)
@@ -64,12 +68,15 @@ class Feed:
         """Each object's row in the curves, or -1."""
         if self.shared_row is not None:
             return np.full(len(ids), self.shared_row)
-        return _places(self.curves.ids, ids)
+        return np.fromiter((self._rows.get(name, -1) for name in ids), np.int64, len(ids))
 
     def slots_at(self, clock: Clock) -> Ints:
         """The reading at each of the clock's times, or -1."""
         if clock.step_s >= DAY_S:
-            return _places(self.stamps, clock.times)
+            slots = np.full(len(clock), -1)
+            found, places = positions(self.stamps, clock.times)
+            slots[found] = places
+            return slots
         return on_clock(np.arange(len(self.stamps)), self.curves.clock, clock, blank=-1)
 
     def read(self, rows: Ints, clock: Clock, wanted: Container[str]) -> Iterator[tuple[str, Floats]]:
@@ -97,13 +104,6 @@ def feeds_of(tables: Tables) -> list[Feed]:
         for row in sorted(set(shared.values())):
             weather.append(Feed(one, tuple(name for name in shared if shared[name] == row), Level.AREA, row))
     return own + weather
-
-
-def _places(ordered: Array, wanted: Array) -> Ints:
-    places = np.full(len(wanted), -1)
-    found, where = positions(ordered, wanted)
-    places[found] = where
-    return places
 
 
 def _weather_rows(curves: Curves) -> dict[str, int]:

@@ -118,7 +118,8 @@ def _panel(level: Level, step_s: int, feeds: list[Feed]) -> Panel | None:
     owners = [feed for feed in (feeds if any(feed.is_shared for feed in native) else native) if not feed.is_shared]
     if not owners or not native:
         return None
-    ids = np.array(sorted({name for feed in owners for name in feed.curves.ids}), dtype=object)
+    # Each feed's IDs are in order already, which a set would lose.
+    ids = np.array(sorted({name: None for feed in owners for name in feed.curves.ids}), dtype=object)
     indicators = tuple(dict.fromkeys(name for feed in feeds for name in feed.indicators))
     return Panel(level, clock, tuple(feeds), ids, indicators)
 
