@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtWidgets import QPushButton
 
 from core.tables import Kind
+from gui.projects import MERGE
 from gui.tables.view import TableView
 from gui.tabs.mapping import IGNORED_TABLE
 
@@ -92,6 +93,7 @@ def test_more_data_makes_a_result_out_of_date(user, window, tmp_path):
     user.wait()
     assert not window.analysis.stale.isVisible()
     (tmp_path / "续.csv").write_text(LOSS.replace("06-0", "07-0"), "utf-8")
+    user.answer_with(MERGE)
     user.drop(tmp_path / "续.csv")
     assert "数据已变化" in window.analysis.stale.text()
 
