@@ -12,6 +12,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Self, Union, get_args, get_origin
 
@@ -94,8 +95,9 @@ class Params(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
-    def specs(cls) -> list[Spec]:
-        return [_spec(name, info) for name, info in cls.model_fields.items()]
+    @cache
+    def specs(cls) -> tuple[Spec, ...]:
+        return tuple(_spec(name, info) for name, info in cls.model_fields.items())
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:

@@ -23,7 +23,7 @@ def application() -> tuple[QApplication, Collector]:
     app.setApplicationName(PRODUCT)
     apply_theme(app)
     # Each Qt call gives up the GIL; at the default 5 ms, a busy worker makes a repaint take seconds.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00005)
     return app, Collector()
 
 

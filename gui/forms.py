@@ -88,6 +88,8 @@ class Form(QWidget):
         elif issubclass(spec.type, StrEnum) or spec.setting.suggest:
             editor = Choice([AUTOMATIC] * spec.optional + list(spec.type) if issubclass(spec.type, StrEnum) else ())
             editor.setEditable(spec.setting.suggest is not None)
+            # Sizing to fit would measure each of a county's 台区.
+            editor.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             if completer := editor.completer():
                 completer.setFilterMode(Qt.MatchFlag.MatchContains)
                 completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from threading import Thread
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
@@ -12,7 +13,7 @@ from gui.widgets import Holder
 
 # Long enough for the last block to be laid out and painted first.
 _PAUSE_MS = 5
-_waiting: deque[tuple[QWidget, Callable[[], object]]] = deque()
+_waiting: deque[tuple[QObject, Callable[[], object]]] = deque()
 
 
 class Later(Holder):
@@ -31,24 +32,37 @@ class Later(Holder):
 
 def dismantle(widget: QWidget) -> None:
     """Delete a hidden widget, its blocks first."""
+    empty = partial(_empty, [widget, *widget.findChildren(QWidget)])
+    widget.destroyed.connect(lambda: QTimer.singleShot(0, empty))
     for part in (*widget.findChildren(Later), widget):
         _queue(part, part.deleteLater)
+
+
+def _empty(deleted: list[QWidget]) -> None:
+    """Their Python halves form cycles, which would keep a county's data until a full collection, or for good."""
+    for widget in deleted:
+        vars(widget).clear()
+
+
+def let_go(owner: QObject, data: object) -> None:
+    """Drop data after the widgets that show it, on another thread: deleting a county's files takes half a second."""
+    _queue(owner, Thread(target=[data].clear).start)
 
 
 def any_waiting() -> bool:
     return bool(_waiting)
 
 
-def _queue(widget: QWidget, work: Callable[[], object]) -> None:
+def _queue(owner: QObject, work: Callable[[], object]) -> None:
     if not _waiting:
         QTimer.singleShot(_PAUSE_MS, _work_once)
-    _waiting.append((widget, work))
+    _waiting.append((owner, work))
 
 
 def _work_once() -> None:
-    widget, work = _waiting[0]
+    owner, work = _waiting[0]
     try:
-        if isValid(widget):
+        if isValid(owner):
             work()
     finally:
         _waiting.popleft()

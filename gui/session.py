@@ -23,6 +23,7 @@ from core.project.contents import Outcome, Project
 from core.result import Result
 from core.tables import Tables
 from gui import stored
+from gui.later import let_go
 from gui.worker import Worker
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Session(QObject):
     files_added = Signal()
     month_added = Signal(list, object)  # these paths put a later month into this project, which was already analysed
     profile_changed = Signal()
-    outcome_changed = Signal(str)
+    outcomes_changed = Signal()
     exported = Signal(list)
     failed = Signal(str, str)
 
@@ -124,12 +125,11 @@ class Session(QObject):
     def set_project(self, project: Project) -> None:
         """Replace everything, and stop any job that was working on what went before."""
         self.worker.cancel()
-        keys = {*self.outcomes, *project.outcomes}
-        self.project = project
+        before, self.project = self.project, project
         self._retable()
         self.profile_changed.emit()
-        for key in keys:
-            self.outcome_changed.emit(key)
+        self.outcomes_changed.emit()
+        let_go(self, before)
 
     def set_values(self, key: str, values: Mapping[str, Any]) -> None:
         self.set_profile(self.profile.with_values(key, values))
@@ -146,8 +146,7 @@ class Session(QObject):
             self.project = replace(self.project, outcomes={**self.outcomes, **fresh})
             if result.adopt_model and result.model:
                 self.use_model(result.model.kind, result.model)
-            for key in fresh:
-                self.outcome_changed.emit(key)
+            self.outcomes_changed.emit()
             then()
 
         self.start(analysis.title, lambda progress: analysis.execute(tables, profile.params(analysis), progress), done)

@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         self._keeper.timeout.connect(self._keep_profile)
         self.projects.opened.connect(self._on_opened)
         self.projects.saved.connect(lambda path: self.status.message.setText(f"项目已保存：{path}"))
-        for signal in (session.data_changed, session.profile_changed, session.outcome_changed, self.projects.saved):
+        for signal in (session.data_changed, session.profile_changed, session.outcomes_changed, self.projects.saved):
             signal.connect(self._retitle)
 
     def _run_and_save(self, key: str) -> None:

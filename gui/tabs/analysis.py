@@ -50,13 +50,13 @@ class AnalysisTab(QWidget):
         self.setLayout(row(self.sidebar, body, spacing=10, margin=10, grow=body))
         self._refresh_sidebar()
         self.sidebar.setCurrentRow(0)
-        for signal in (self.sidebar.currentRowChanged, session.data_changed, session.profile_changed):
+        changes = (session.data_changed, session.profile_changed, session.outcomes_changed)
+        for signal in (self.sidebar.currentRowChanged, *changes):
             signal.connect(self._refresh)
         session.worker.busy_changed.connect(self.live.clear)
         session.worker.busy_changed.connect(self._refresh)
         session.worker.plotted.connect(self.live.add)
         self.live.started.connect(self._refresh)
-        session.outcome_changed.connect(self._show_outcome)
         self._refresh()
 
     @property
@@ -98,10 +98,10 @@ class AnalysisTab(QWidget):
         self._invitation = panel(column(SPRING, *lines, SPRING, SPRING, spacing=18), "card")
         return self._invitation
 
-    def _show_outcome(self, key: str) -> None:
-        if key in self._holders:
-            self._holders[key].hold(None)
-            self._refresh()
+    def _drop_old_views(self) -> None:
+        for key, holder in self._holders.items():
+            if isinstance(view := holder.content, ResultView) and view.outcome is not self._session.outcomes.get(key):
+                holder.hold(None)
 
     def _build_view(self) -> None:
         """A result's view is built when it is first looked at."""
@@ -112,6 +112,7 @@ class AnalysisTab(QWidget):
 
     def _refresh(self) -> None:
         self._refresh_sidebar()
+        self._drop_old_views()
         self._build_view()
         session, analysis, view = self._session, self.analysis, self.view
         lacking, idle = analysis.lacks(session.tables), not session.worker.busy

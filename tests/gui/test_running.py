@@ -26,6 +26,28 @@ def test_the_window_shows_before_the_heavy_libraries_load():
     assert done.stdout.strip() == "[]"
 
 
+def test_a_new_project_lets_go_of_the_month_before():
+    """In a new process, since the first import of torch is one of the things that could hold on to it."""
+    script = """
+import threading, weakref
+from core.catalog import ANALYSES
+from tools.benchmarks.window import Stopwatch, page_turns
+from tools.screenshots import open_window
+window, watch = open_window(), Stopwatch(verbose=False)
+(report,) = (analysis for analysis in ANALYSES if analysis.key == "report")
+watch.run(lambda: window.session.load_sample(report, lambda: window.run("report")))
+for turn in page_turns(window.analysis.view):
+    watch.run(turn)
+curves = [weakref.ref(each) for each in window.session.tables.curves]
+watch.run(window.projects.new)
+for thread in threading.enumerate()[1:]:
+    thread.join(0.5)
+print(len(curves) > 0, any(each() for each in curves))
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines()[-1] == "True False"
+
+
 def test_the_bundled_font_has_every_character_that_the_program_shows(demo):
     assert QFontInfo(demo.font()).family() == FONT_FAMILY
     files = [*ROOT.glob("core/**/*.py"), *ROOT.glob("gui/**/*.py"), *ROOT.glob("resources/manual/*.md")]

@@ -55,12 +55,12 @@ class Stopwatch:
         """Each step is run from the event loop, until the window is idle again."""
         self._stall_s = self._wait_s = 0.0
         peak_mb()
-        if seconds := [self._run(step) for step in steps]:
+        if seconds := [self.run(step) for step in steps]:
             total = max(seconds) if slowest else sum(seconds)
             figures = f"{total:9.2f}{1000 * self._stall_s:10.0f}{1000 * self._wait_s:16.0f}{peak_mb():9.0f}"
             print(f"{name:34}{figures}", flush=True)
 
-    def _run(self, step: Step) -> float:
+    def run(self, step: Step) -> float:
         loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         start = beaten_at = time.perf_counter()
         quiet = 0

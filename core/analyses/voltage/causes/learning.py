@@ -47,7 +47,7 @@ def fit(
     `holds` is example x cause: 1, 0 or NaN. Examples of one group (by default each is its own) stay on one side of
     the split for early stopping.
     """
-    preload_torch()
+    preload_torch(tick, training=True)
     from core.algorithms.multitask.training import Labels, train
 
     labels = Labels(main, holds, np.arange(len(main)) if groups is None else groups)
@@ -59,7 +59,7 @@ def fit(
 
 def network_probabilities(examples: Examples, model: Model, with_evidence: bool, tick: Tick) -> Floats:
     """Example x cause: that it is the main one."""
-    preload_torch()
+    preload_torch(tick)
     from core.algorithms.multitask.network import predict
 
     return predict(_weights(model, examples), examples.inputs, with_evidence, tick)[0]
