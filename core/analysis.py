@@ -74,7 +74,8 @@ class Analysis(Generic[P]):
     def execute(self, tables: Tables, params: P, progress: Progress) -> Result:
         """Check the needs, run, and record how the result was made."""
         if lacking := self.lacks(tables):
-            problems = (Problem(f"“{self.title}”缺少{what}", "请导入相应的表格", Severity.ERROR) for what in lacking)
+            remedy = "请导入相应的表格；如果已经导入，请在“数据”页或用 inspect 命令检查各列是否认对了"
+            problems = (Problem(f"“{self.title}”缺少{what}", remedy, Severity.ERROR) for what in lacking)
             raise InputError(*problems)
         progress(0.0, "准备计算")
         result = self.run(tables, params, progress)

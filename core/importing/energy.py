@@ -74,6 +74,21 @@ def derive_energy(counter: Counter, rows: Ints, clock: Clock, progress: Progress
     return energy, problems
 
 
+def used_between(start: Floats, end: Floats, owners: Ints) -> Floats:
+    """From 起码 and 止码 in one row; NaN where the reading fell and the dial did not wrap round."""
+    used = np.round(end - start, DECIMALS)
+    largest = np.zeros(owners.max() + 1)
+    np.fmax.at(largest, owners, used)
+    return np.where(used < 0, _around(start, end, np.where(largest > 0, largest, np.inf)[owners]), used)
+
+
+def _around(before: Floats, after: Floats, largest: Floats | float) -> Floats:
+    """The step if the dial wrapped round; NaN where that is too much beside the meter's `largest` step."""
+    dial = 10 ** np.ceil(np.log10(np.fmax(before, 1) + 1e-6))
+    around = np.round(dial - before + after, DECIMALS)
+    return np.where((dial >= 1000) & (around <= np.minimum(3 * largest, 0.1 * dial)), around, np.nan)
+
+
 def _steps(readings: Floats, swapped: Bools, most: Floats) -> tuple[Floats, Bools, Bools]:
     """Each step on the dial, where the dial wrapped round, and where the step cannot be known."""
     steps = np.round(np.diff(readings), DECIMALS)
@@ -86,11 +101,10 @@ def _steps(readings: Floats, swapped: Bools, most: Floats) -> tuple[Floats, Bool
         rises = np.sort(own[(own > 0) & ~recovered])
         usual = rises[(len(rises) - 1) // 2] if len(rises) else np.inf
         jumped = (own > most[row]) & (own > JUMP * usual)
-        dial = 10 ** np.ceil(np.log10(np.fmax(before, 1) + 1e-6))
-        around = np.round(dial - before + after, DECIMALS)
         largest = np.max(own, where=(own > 0) & ~jumped & ~recovered, initial=0) if len(rises) else np.inf
         came_back = np.append(recovered[1:], False)
-        wrapped[row] = fell & ~came_back & (dial >= 1000) & (around <= np.minimum(3 * largest, 0.1 * dial))
+        around = _around(before, after, largest)
+        wrapped[row] = fell & ~came_back & ~np.isnan(around)
         changed[row] |= (fell & ~wrapped[row]) | jumped | recovered
         steps[row] = np.where(wrapped[row], around, own)
     steps[changed] = np.nan

@@ -1,7 +1,7 @@
 """Ledgers, line loss and cause labels: one sheet as a frame, and all sheets of a kind as one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,16 @@ from core.importing.findings import Fault, Findings
 from core.importing.numbers import converted
 from core.importing.rows import Batch, RowReader, completed_ratios
 from core.importing.stamps import stamp_text
+from core.importing.titles import named_period
 from core.importing.vocabulary import in_usual_order
 from core.problems import Problem, Severity, refusal
 from core.tables import Kind
 
 REPEATED = Fault("有 {n} 行与后面的行重复，只保留一份", severity=Severity.NOTE)
-CLASHING = Fault("有 {n} 行与后面的行是同一台区、同一时期，内容却不同；保留了最靠后的", "请核对后删去错的一行")
+CLASHING = Fault(
+    "有 {n} 行与后面的行是同一台区、同一时期，内容却不同；保留了最靠后的",
+    "请删去错的一行；如果本是不同的时期，请加一列“数据日期”或“数据月份”",
+)
 UNLABELLED = Fault("有 {n} 行没有填成因，不作为标注", severity=Severity.NOTE)
 COARSER = Fault("已有更细的线损数据，这张表的电量和线损率没有使用", "要用这张表，请先移除按日或按月的线损表")
 _PERIODS = (columns.DATE, columns.MONTH)
@@ -34,6 +38,7 @@ class Records:
     sheet: str
     kind: Kind
     frame: pd.DataFrame
+    period: str = ""  # 2026-06 or 2026-06-01, where only its title or name says so
 
 
 def _label_columns(reader: RowReader, batch: Batch) -> dict[str, Array]:
@@ -73,11 +78,23 @@ class RecordsCollector:
         frame = pd.DataFrame(data, index=np.concatenate(self._lines))
         empty = [name for name in frame.select_dtypes(float) if frame[name].isna().all()]
         frame = frame.drop(columns=empty)
+        if columns.AREA_ID in layout.guessed and columns.STATION in frame:
+            frame = _namesakes_apart(frame)
+        if layout.kind is Kind.LOSS and not layout.timing:
+            period = named_period((*layout.header.preamble, findings.sheet, findings.file))
+            return Records(findings.file, findings.sheet, layout.kind, frame, period)
         if layout.kind is Kind.LABELS:
             frame = _labelled(frame, findings)
         elif layout.timing:
             frame = _dated(frame, layout.timing.has_2400, findings)
         return Records(findings.file, findings.sheet, layout.kind, frame)
+
+
+def _namesakes_apart(frame: pd.DataFrame) -> pd.DataFrame:
+    """Where names stand in for IDs, each 供电所 may have its own 1号变."""
+    names, stations = frame[columns.AREA_ID], frame[columns.STATION]
+    shared = stations.replace("", None).groupby(names).transform("nunique") > 1
+    return frame.assign(**{columns.AREA_ID: names.mask(shared, stations + names)})
 
 
 def _labelled(frame: pd.DataFrame, findings: Findings) -> pd.DataFrame:
@@ -111,6 +128,7 @@ def stack(sources: Sequence[Records]) -> tuple[pd.DataFrame | None, list[Problem
     if not sources:
         return None, []
     findings = [Findings(source.file, source.sheet) for source in sources]
+    sources = _with_named_periods(sources, findings)
     period = next(([name] for name in _PERIODS if any(name in source.frame for source in sources)), [])
     fine = {
         number: source.frame
@@ -125,6 +143,20 @@ def stack(sources: Sequence[Records]) -> tuple[pd.DataFrame | None, list[Problem
     frame = frame.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, "str"))
     problems = [problem for found in findings for problem in found.problems()]
     return frame[in_usual_order(list(frame.columns))], problems
+
+
+def _with_named_periods(sources: list[Records], findings: list[Findings]) -> list[Records]:
+    """Tables with no dates are one period, unless their titles or names tell apart rows of the same 台区."""
+    ids = [set(source.frame[columns.AREA_ID]) for source in sources if source.period]
+    if len({source.period for source in sources} - {""}) < 2 or len(set().union(*ids)) == sum(map(len, ids)):
+        return sources
+
+    def dated(source: Records, found: Findings) -> Records:
+        found.say(Fault(f"表里没有日期，已按标题、工作表名或文件名当作 {source.period} 的数据", severity=Severity.NOTE))
+        name = columns.DATE if source.period.count("-") > 1 else columns.MONTH
+        return replace(source, frame=source.frame.assign(**{name: np.datetime64(source.period, "s")}))
+
+    return [dated(source, found) if source.period else source for source, found in zip(sources, findings, strict=True)]
 
 
 def _merged(frames: dict[int, pd.DataFrame], keys: list[str], findings: list[Findings]) -> pd.DataFrame:

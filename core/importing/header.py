@@ -13,8 +13,9 @@ from core.importing.cells import Cell, text_of
 from core.importing.measures import match_points
 from core.importing.points import Points, find_points
 from core.importing.stamps import stamp_of
+from core.importing.titles import line_of, without_export_date
 from core.importing.values import is_missing, name_of, number_of
-from core.importing.vocabulary import WORDS, match_any, phase_of, plain, stated_unit, unit_of
+from core.importing.vocabulary import WORDS, match_any, phase_of, stated_unit, unit_of
 
 SEARCHED_ROWS = 60
 MOST_ROWS = 3
@@ -62,6 +63,8 @@ def find_header(head: Sequence[Row]) -> Header | None:
             if bottom < len(head) and is_labels(bottom) and _continues(header, head[bottom]):
                 score -= 1000
             # One name is enough beside an unnamed first column of times.
+            if best and not all(map(is_labels, range(best.bottom, top))) and _is_same_table(best, header):
+                return best  # its rows are data, and no title of a second block
             if any(header.names[1:]) and score > best_score:
                 best, best_score = header, score
     return best
@@ -80,6 +83,11 @@ def _is_key(name: str) -> bool:
 def _is_id(name: str) -> bool:
     found = match_any(name)
     return found is not None and found.term.name in (columns.AREA_ID, columns.CUSTOMER_ID)
+
+
+def _is_same_table(one: Header, other: Header) -> bool:
+    shared = set(one.names) & set(other.names)
+    return any(map(_is_id, shared)) and any((found := match_any(name)) and found.term.numeric for name in shared)
 
 
 def _is_labels(row: Row) -> bool:
@@ -130,8 +138,7 @@ def _label(cell: Cell) -> str:
 def _period(lines: Sequence[str]) -> tuple[int | None, int | None]:
     """The year and month in a title. The day of the query or export is not the data's."""
     for line in lines:
-        data_line = re.sub(r"(查询日期|导出|打印|制表)\D*[-\d/年月日 :]+(?![-\d/年月日 :]*[至~])", "", line)
-        if found := re.search(r"((?:19|20)\d\d)(?:[-/年](\d\d?)|年)", data_line):
+        if found := re.search(r"((?:19|20)\d\d)(?:[-/年](\d\d?)|年)", without_export_date(line)):
             return int(found[1]), int(found[2]) if found[2] else None
     return None, None
 
@@ -152,7 +159,7 @@ def _joined(head: Sequence[Row], top: int, bottom: int) -> Header:
     repeats = Counter(part[-1] for part in parts if part)
     names = [_name("".join(part[:-1]), part[-1], repeats[part[-1]] > 1) if part else "" for part in parts]
     names = [_with_unit(name, unit) for name, unit in zip(names, units, strict=True)]
-    preamble = tuple(line for row in head[:top] if (line := plain(" ".join(map(text_of, row)))))
+    preamble = tuple(filter(None, map(line_of, head[:top])))
     groups = [_with_unit("".join(part[:-1]), unit) for part, unit in zip(parts, units, strict=True)]
     points = find_points(rows[-1], groups, _period(preamble)[0])
     if len(points) == 0 < len(texts) - 1:  # group names that have nothing to do with the points

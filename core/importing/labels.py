@@ -9,9 +9,10 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.importing.cells import Cell, Cells
 from core.importing.values import is_missing, is_remark
+from core.importing.vocabulary import WORDS
 
 # Cells that are no value, as numbers below any code or time.
-BLANK, UNREADABLE, TOTAL, REMARK, HEADER = (-1e15 - state for state in range(5))
+BLANK, UNREADABLE, TOTAL, REMARK, HEADER, _DITTO = (-1e15 - state for state in range(6))
 CACHED_CELLS = 1_000_000
 
 
@@ -24,6 +25,7 @@ class LabelColumn:
     is_total: Callable[[Cell], bool] | None = None
     may_be_remark: bool = True
     above: float = BLANK  # the last value read, for filling down
+    _last: float = BLANK  # of the chunk before
     _known: dict[Cell, float] = field(default_factory=dict)
 
     def read(self, cells: Cells) -> Floats:
@@ -37,7 +39,11 @@ class LabelColumn:
         for cell in distinct:
             if cell not in known:
                 known[cell] = self._value_of(cell)
-        return np.fromiter(map(known.__getitem__, distinct), float, len(distinct))[codes]
+        values = np.fromiter(map(known.__getitem__, distinct), float, len(distinct))[codes]
+        for row in np.flatnonzero(values == _DITTO).tolist():
+            values[row] = max(values[row - 1] if row else self._last, BLANK)
+        self._last = values[-1]
+        return values
 
     def restate(self, constant: Cell) -> float:
         """Give the rows from here on another constant; returns its value."""
@@ -61,6 +67,8 @@ class LabelColumn:
         if isinstance(cell, str) and not cell.replace("-", "")[:6].isdigit():
             if is_missing(cell):
                 return BLANK
+            if cell.strip() in WORDS["dittos"]:
+                return _DITTO
             if self.may_be_remark and is_remark(cell):
                 return REMARK
         value = BLANK if cell is None else self.parse(cell)

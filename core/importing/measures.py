@@ -1,5 +1,6 @@
 """What a column of numbers measures, and in which unit."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -28,6 +29,7 @@ from core.tables import Kind
 
 COUNTERS = (columns.FORWARD_READING, columns.REVERSE_READING, columns.START_READING)
 ENERGIES = (columns.ENERGY_KWH, columns.REVERSE_ENERGY_KWH)
+_REVERSE_OF = {columns.FORWARD_READING: columns.REVERSE_READING, columns.ENERGY_KWH: columns.REVERSE_ENERGY_KWH}
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ def of_row(measure: Measure, data_type: str, unit: str, corrections: Mapping[str
         with_unit = f"{data_type}({unit})" if unit_of(unit) and not stated_unit(data_type) else data_type
         if typed.header in corrections:
             measure = typed.corrected_to(corrections[typed.header])
+        elif measure.name != columns.VALUE and not measure.points:
+            measure = _of_register(measure, data_type)
         elif found := match_quantity(with_unit):
             measure = typed.named(found)
         elif measure.name != columns.VALUE and stated_side(data_type) is not None:
@@ -100,6 +104,15 @@ def of_row(measure: Measure, data_type: str, unit: str, corrections: Mapping[str
     if row_unit and converts(row_unit, measure.target) and not measure.corrected:
         measure = replace(measure, unit=row_unit, assumed=False)
     return measure
+
+
+def _of_register(measure: Measure, register: str) -> Measure:
+    """A reading or an energy in the row of this register. Only the total active one is consumption."""
+    total = re.fullmatch("(正向|反向)?有功总?", key_of(register))
+    if measure.name not in (*COUNTERS, *ENERGIES) or (total and total[1] != "反向"):
+        return measure
+    reverse = _REVERSE_OF.get(measure.name) if total else None
+    return replace(measure, header=f"{measure.header}[{register}]", name=reverse or f"{measure.name}[{register}]")
 
 
 def with_phase(name: str, phase_text: str, of_customer: bool) -> str:

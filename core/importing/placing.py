@@ -14,7 +14,8 @@ from core.problems import Severity
 
 REPEATED = Fault("有 {n} 行与已读到的读数重复且数值相同，只保留一份", severity=Severity.NOTE)
 CLASHING = Fault(
-    "有 {n} 行与已读到的读数是同一对象、同一时刻，数值却不同；保留了时刻最准、位置最靠后的", "请核对后删去错的一行"
+    "有 {n} 行与已读到的读数是同一对象、同一时刻，数值却不同；保留了时刻最准、位置最靠后的",
+    "请删去错的一行；如果本是不同的对象、指标或一户的几块表，请用编号或“数据类型”列区分",
 )
 SNAPPED = Fault("有 {n} 行的时间不在整齐的采样时刻上，已对齐到最近的时刻", severity=Severity.NOTE)
 

@@ -39,7 +39,7 @@ _PATTERNS = {
     Style.DATE: re.compile(
         r"(\D*?)(\d{4}[-/.年]\d\d?(?:[-/.月]\d\d?日?(?:[ T]\d\d?:[\d:]+)?|月)?|(?:19|20)\d{6})(\D*)"
     ),
-    Style.CLOCK: re.compile(r"(\D*?)(\d\d?:\d\d(?::\d\d)?|(?<!第)(?<!\d)\d\d?[点时](?:\d\d分?)?)(\D*|[-~]\d\d?:\d\d)"),
+    Style.CLOCK: re.compile(r"(\D*?)(\d\d?:\d\d(?::\d\d)?|(?<!第)(?<!\d)\d\d?[点时](?:\d\d?分?)?)(\D*|[-~]\d\d?:\d\d)"),
     Style.YEARLESS: re.compile(r"(\D*?)(\d\d?[月/-]\d\d?[日号]?)(\D*)"),
     Style.DAY: re.compile(r"(\D*?)(\d\d?)[日号](\D*)"),
     Style.NUMBER: re.compile(r"(\D*?)(\d{1,4})(\D*)"),

@@ -13,8 +13,9 @@ from core.importing import limits
 from core.importing.cells import text_of
 from core.importing.findings import Fault, Findings
 from core.importing.layout import Layout
-from core.importing.measures import Measure, match_points, match_quantity, plain_numbers, with_likely_unit
+from core.importing.measures import COUNTERS, Measure, match_points, match_quantity, plain_numbers, with_likely_unit
 from core.importing.points import Points
+from core.importing.titles import stated_units
 from core.importing.values import is_missing, number_of
 from core.importing.vocabulary import (
     TERMS,
@@ -27,7 +28,6 @@ from core.importing.vocabulary import (
     mentioned,
     stated_side,
     stated_unit,
-    unit_of,
 )
 from core.problems import Severity, refusal
 from core.tables import Kind
@@ -54,8 +54,15 @@ def find_measures(layout: Layout, points: Sequence[Points], findings: Findings) 
         else with_likely_unit(measure, layout.sample(measure.positions[0]), expected.get(measure.name))
         for measure in layout.measures
     ]
-    if not points and all(measure.name != columns.VALUE for measure in layout.measures):
+    if not points and all(measure.name != columns.VALUE for measure in layout.measures) and not _has_registers(layout):
         layout.labels.pop(columns.DATA_TYPE, None)
+
+
+def _has_registers(layout: Layout) -> bool:
+    """A meter-reading list has a row for each of a meter's registers: 有功（总）, 有功（峰）, 无功（总）."""
+    types = layout.sample(layout.labels[columns.DATA_TYPE]) if columns.DATA_TYPE in layout.labels else []
+    has_counter = any(measure.name in COUNTERS for measure in layout.measures)
+    return has_counter and any(re.search("[有无]功", text_of(cell)) for cell in types)
 
 
 def _of_points(layout: Layout, run: Points, findings: Findings) -> Measure:
@@ -102,7 +109,7 @@ def _of_columns(layout: Layout, findings: Findings) -> list[Measure]:
     measures: dict[str, tuple[int, Measure]] = {}
     others = []
     meant = _with_phases(layout.header.names)
-    meant = _with_outflow(meant, findings) if layout.kind is Kind.LOSS else meant
+    meant = _with_outflow(_with_periods(meant), findings) if layout.kind is Kind.LOSS else meant
     for column, (header, text) in enumerate(zip(layout.headers, layout.header.names, strict=True)):
         measure = Measure(header, (column,), header, stated_unit(text))
         if column in layout.labels.values():
@@ -134,13 +141,21 @@ def _with_phases(headers: Sequence[str]) -> list[str]:
     """Beside 电流(B), 电流(A) is a phase and not a unit. After A相电流(A), a bare B相 is a current too."""
     meant: list[str] = []
     for text in headers:
-        if text.endswith("(A)") and text.replace("(A)", "(B)") in headers:
+        if text.endswith("(A)") and text.replace("(A)", "(B)") in headers and match_any(f"A相{text}"):
             meant.append(f"A相{text}")
+        elif bare := re.fullmatch(r"([ABC]相) ?\((k?V|A)\)", text):
+            meant.append(f"{bare[1]}{'电流' if bare[2] == 'A' else '电压'}({bare[2]})")
         elif key_of(text) in ("b相", "c相") and meant and re.search("[AB]相", meant[-1]):
             meant.append(re.sub("[AB]相", key_of(text).upper(), meant[-1]))
         else:
             meant.append(text)
     return meant
+
+
+def _with_periods(headers: list[str]) -> list[str]:
+    """同期线损率 is a table's own rate, but beside 本期 it is last year's."""
+    compares = any(text.startswith(("本期", "本月")) for text in headers)
+    return [f"上年{text}" if compares and text.startswith("同期") else text for text in headers]
 
 
 def _with_outflow(headers: list[str], findings: Findings) -> list[str]:
@@ -181,12 +196,8 @@ def _with_title_unit(layout: Layout, measure: Measure) -> Measure:
     """A line such as "单位：万kWh、%" gives the unit of every column that states none."""
     if not measure.assumed or measure.corrected:
         return measure
-    for line in layout.header.preamble:
-        for words in re.findall(r"单位 ?: ?(\S+)", line) + re.findall(r"\(([^()]+)\)", line):
-            for unit in map(unit_of, re.split("[,、;/()]", words)):
-                if unit and converts(unit, measure.target):
-                    return replace(measure, unit=unit, assumed=False)
-    return measure
+    units = (unit for line in layout.header.preamble for unit in stated_units(line) if converts(unit, measure.target))
+    return next((replace(measure, unit=unit, assumed=False) for unit in units), measure)
 
 
 def _loss_pct(layout: Layout) -> Floats | None:

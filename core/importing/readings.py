@@ -10,6 +10,7 @@ from core import columns
 from core.arrays import Array, Bools, Floats, Ints, Texts
 from core.curves import DAY_S, Level
 from core.importing import limits
+from core.importing.energy import used_between
 from core.importing.findings import Fault, Findings
 from core.importing.layout import LEVELS, Layout
 from core.importing.measures import COUNTERS, Measure, of_row, with_phase
@@ -24,7 +25,7 @@ from core.problems import refusal
 SOLE_OBJECT = "对象1"
 NO_STEP = np.iinfo(np.int32).max
 _AT_ONCE = np.zeros(1, np.int64)
-READING_FELL = Fault("有 {n} 行的止码小于起码（换表或走满一圈），这些电量当作缺失", "请核对换表记录")
+READING_FELL = Fault("有 {n} 行的止码小于起码（换表或抄错），这些电量当作缺失", "请核对换表记录")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,7 @@ class ReadingsCollector:
         self._attributes: dict[str, Floats] = {}  # by object code; NaN until given
         self.measures: dict[str, Measure] = {}  # as resolved for each 数据类型, by header
         self.cells = 0
+        self._has_values = any(each.points or each.name == columns.VALUE for each in self._layout.measures)
         key = self._layout.key
         self._level = LEVELS[key] if key else Level.OTHER
         self._name = {Level.CUSTOMER: columns.CUSTOMER_NAME, Level.AREA: columns.AREA_NAME}.get(self._level)
@@ -83,7 +85,7 @@ class ReadingsCollector:
             own_ratios = {name: values[rows] for name, values in ratios.items()}
             found: dict[str, tuple[Measure, Floats]] = {}
             for column, numbers in zip(self._layout.measures, batch.numbers, strict=True):
-                is_typed = column.points is not None or column.name == columns.VALUE
+                is_typed = column.points is not None or column.name == columns.VALUE or not self._has_values
                 measure = of_row(column, data_type * is_typed, unit, self._layout.correction.columns)
                 self.measures.setdefault(measure.header, measure)
                 if measure.name:
@@ -92,7 +94,7 @@ class ReadingsCollector:
                         replace(measure, name=name) if name != measure.name else measure,
                         converted(numbers.take(rows), measure, where[2], self._findings),
                     )
-            self._add_used_energy(found, where[2])
+            self._add_used_energy(found, where[0], where[2])
             for measure, values in found.values():
                 self._add(measure, values, where, own_ratios, None if meters is None else meters[rows])
 
@@ -162,14 +164,14 @@ class ReadingsCollector:
             ]
             yield rows, texts[0], texts[1], texts[2]
 
-    def _add_used_energy(self, found: dict[str, tuple[Measure, Floats]], lines: Ints) -> None:
+    def _add_used_energy(self, found: dict[str, tuple[Measure, Floats]], owners: Ints, lines: Ints) -> None:
         """From 起码 and 止码 in one row."""
         if columns.START_READING in found and columns.FORWARD_READING in found:
             start = found.pop(columns.START_READING)[1]
             measure, end = found[columns.FORWARD_READING]
             if columns.ENERGY_KWH not in found:
-                self._findings.add(READING_FELL, lines[(end < start)[:, 0]])
-                used = np.where(end >= start, np.round(end - start, 6), np.nan)
+                used = used_between(start[:, 0], end[:, 0], owners)[:, None]
+                self._findings.add(READING_FELL, lines[((end < start) & np.isnan(used))[:, 0]])
                 energy = replace(measure, name=columns.ENERGY_KWH, primary=bool(measure.primary))
                 found[columns.ENERGY_KWH] = energy, used
 

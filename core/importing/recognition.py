@@ -18,8 +18,8 @@ from core.importing.quantities import find_measures
 from core.importing.sources import Correction
 from core.importing.stamps import stamp_of
 from core.importing.timing import TIME_NAMES, Timing, looks_dated, plan_timing
-from core.importing.titles import stated_labels
-from core.importing.values import has_decimal_comma, is_missing
+from core.importing.titles import named_object, stated_labels
+from core.importing.values import code_share, has_decimal_comma, is_missing
 from core.importing.vocabulary import (
     COLUMN_KINDS,
     TERMS,
@@ -56,6 +56,11 @@ def recognise(header: Header, head: Sequence[Sequence[Cell]], correction: Correc
         layout, points = Layout(header, layout.body, correction, kind), []
         _find_labels(layout)
     _find_object(layout, bool(points))
+    if kind is Kind.CURVES and not layout.key:
+        for name, code in named_object(findings.sheet, findings.file).items():
+            layout.constants[name] = code
+            message = f"表里没有编号，已把工作表名或文件名中的“{code}”当作{name}"
+            findings.say(Fault(message, "如果不对，请在表里加一列编号", Severity.NOTE))
     find_measures(layout, points, findings)
     _check_complete(layout)
     for name in sorted(layout.guessed):
@@ -217,8 +222,7 @@ def _find_object(layout: Layout, is_wide: bool) -> None:
 
 def _names_are_ids(layout: Layout) -> bool:
     """所属台区 holds a name in some exports and an ID in others."""
-    texts = [text_of(cell) for (cell,) in _row_keys(layout, [columns.AREA_NAME]) if not is_missing(cell)]
-    return sum(bool(re.fullmatch(r"\w*\d\w*", text, re.ASCII)) for text in texts) > 0.9 * len(texts)
+    return code_share(cell for (cell,) in _row_keys(layout, [columns.AREA_NAME])) > 0.9
 
 
 def _why_not(layout: Layout) -> Unrecognised:

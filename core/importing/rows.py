@@ -15,10 +15,10 @@ from core.importing.labels import BLANK, HEADER, REMARK, TOTAL, UNREADABLE, Labe
 from core.importing.layout import LEVELS, Layout
 from core.importing.numbers import Numbers, read_numbers, report_unreadable
 from core.importing.timing import TIME_NAMES
-from core.importing.titles import stated_labels
+from core.importing.titles import line_of, stated_labels, stated_units
 from core.importing.unmerging import merged_labels
-from core.importing.values import id_of, is_total, is_total_name, name_of, ratio_of
-from core.importing.vocabulary import TERMS, plain
+from core.importing.values import code_share, id_of, is_total, is_total_name, is_total_or_group, name_of, ratio_of
+from core.importing.vocabulary import TERMS, plain, stated_unit
 from core.problems import Severity, refusal
 from core.tables import Kind
 
@@ -118,6 +118,8 @@ class RowReader:
         echoes = frozenset(cell for cell in above if isinstance(cell, str) and cell and not cell[-1].isdigit())
         is_key = name in self._keys
         total = None if name.startswith(_NEVER_TOTAL) else is_total_name if name in _NAMES else is_total
+        if name == layout.key == columns.AREA_ID and column is not None and code_share(layout.sample(column)) >= 0.5:
+            total = is_total_or_group
         return LabelColumn(column, parse, layout.constants.get(name), echoes if is_key else frozenset(), total, is_key)
 
     def _batch(self, cells: Cells) -> Batch:
@@ -140,6 +142,7 @@ class RowReader:
             return np.any([np.zeros_like(kept), *(labels[name] == state for name in names for state in states)], axis=0)
 
         blank, odd = any_of(self._keys, BLANK) & kept, any_of(self._keys, UNREADABLE, REMARK, HEADER) & kept
+        self._check_units(cells, (blank | odd) & ~has_numbers)
         drop(self._follow_titles(cells, labels, odd | (blank & ~has_numbers)), REMARKS)
         self._check_repeated_headers(cells, any_of(self._keys, HEADER) & kept)
         drop(any_of(labels, TOTAL) | _starts_as_total(cells, blank), TOTALS)
@@ -184,8 +187,7 @@ class RowReader:
         """A sheet may hold one block for each 台区 or day, each under a title of its own. Returns the titles' rows."""
         titles = np.zeros_like(keyless)
         for row in np.flatnonzero(keyless).tolist() if self.layout.constants else ():
-            line = plain(" ".join(map(text_of, cells.rows(row, row + 1)[0])))
-            for name, value in stated_labels(line, self.layout.kind).items():
+            for name, value in stated_labels(line_of(cells.rows(row, row + 1)[0]), self.layout.kind).items():
                 if name in self.layout.constants and name in labels:
                     labels[name][row:] = self._labels[name].restate(value)
                     titles[row] = True
@@ -228,6 +230,19 @@ class RowReader:
             if texts not in known and sum(map(bool, texts)) * 2 > len(self.layout.headers) > 2:
                 place = f"第 {row + cells.first_line} 行"
                 raise refusal("这里开始了另一张表，表头与上面的不同", "请把两张表分到不同的工作表", place=place)
+
+    def _check_units(self, cells: Cells, titles: Bools) -> None:
+        """A later block under 单位：万kWh would otherwise be read in the first block's unit."""
+        units = {measure.unit for measure in self.layout.measures if not stated_unit(measure.header)}
+        sized = {unit for unit in units if unit and unit.dimension in ("energy", "power")}
+        above = map(line_of, self.layout.header.rows if titles.any() else ())
+        known = sized.union(*map(stated_units, above))
+        for row in np.flatnonzero(titles).tolist() if sized else ():
+            for unit in set(stated_units(line_of(cells.rows(row, row + 1)[0]))) - known:
+                if other := next((own for own in sized if own.dimension == unit.dimension), None):
+                    message = f"这里写的单位是 {unit.name}，上面的数却按 {other.name} 读入"
+                    place = f"第 {row + cells.first_line} 行"
+                    raise refusal(message, "请把单位写进表头，单位不同的表分到不同的工作表", place=place)
 
     def _check_not_cut_short(self, cells: Cells, kept: Bools) -> None:
         if cells.cut_short and kept[-1]:

@@ -88,6 +88,8 @@ def _from_text(text: str, day_first: bool | None) -> Stamp | None:
         moment = datetime.fromisoformat(text)  # by far the commonest spelling
         return Stamp(midnight_of(moment.year, moment.month, moment.day), _seconds(moment.time()))
     text = plain(text).casefold().strip("='\"")
+    if found := _PERIOD.fullmatch(text):
+        return _of_period(stamp_of(found[1]), stamp_of(found[2]))
     if found := _YEAR_FIRST.fullmatch(text) or _PACKED.fullmatch(text):
         return _on_day(int(found[1]), int(found[2]), int(found[3]), found[4])
     if found := _MONTH_ONLY.fullmatch(text):
@@ -102,8 +104,6 @@ def _from_text(text: str, day_first: bool | None) -> Stamp | None:
         year, number = int(found[4]), _MONTHS.index(found[2]) + 1 if found[2] else int(found[3])
         stamp = _on_day(year + (2000 if year < 50 else 1900), number, int(found[1] or 1), found[5])
         return stamp._replace(is_month=not found[1])
-    if found := _PERIOD.fullmatch(text):
-        return _of_period(stamp_of(found[1]), stamp_of(found[2]))
     if re.fullmatch(r"\d+(\.\d+)?", text):
         days, clock_s = divmod(round(float(text[:20]) * DAY_S), DAY_S)
         return Stamp((days - _EXCEL_1970) * DAY_S, clock_s) if _SERIALS[0] <= days < _SERIALS[1] else None

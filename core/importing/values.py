@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from core.importing.cells import Cell, text_of
@@ -11,9 +12,10 @@ from core.importing.vocabulary import WORDS, Unit, plain, unit_of
 MISSING = frozenset(WORDS["missing"])
 _NUMBER = re.compile(r"([+-]?(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d+|(?=\.\d))(?:\.\d*)?(?:[eE][+-]?\d+)?) ?(\D.*)?")
 _ACCOUNTING = re.compile(r"\(([\d,.]+)\)|([\d,.]+)-")
-# A conductor's type ends with its section: JKLYJ-1kV-120, LGJ-70/10, YJV22-4×95.
+# A conductor's type ends with its section: JKLYJ-1kV-120, LGJ-70/10, YJV-3×120+1×70, BLV-50mm².
 _CONDUCTOR = re.compile(
-    r"(?:JK[A-Z]+|LG?J|BL?V+|(?:YJ|V)L?V(?:22)?)(?:-[\d./]+(?:KV)?-|-)?(?:\d[X×*])?(\d{2,3})(?:/\d+)?"
+    r"(?:JK[A-Z]+|LG?J|BL?V+|(?:YJ|V)L?V(?:22)?)(?:-[\d./]+(?:KV)?-|-)?(?:\d[X×*])?(\d{2,3})"
+    r"(?:/\d+|\+(?:\d[X×*])?\d+)? ?(?:MM\^?2|平方)?"
 )
 _RATIO = re.compile(r"([\d.]+)(k?)[av]?[/:]([\d.]+)(k?)[av]?")
 _RUINED_ID = re.compile(r"\d(\.\d+)?[eE]\+\d+|\d\.\d+[eE]\d+")
@@ -91,6 +93,17 @@ def is_total(cell: Cell) -> bool:
 def is_total_name(cell: Cell) -> bool:
     """In a column of names, where 王平均 is a customer."""
     return is_total(cell) and bool(_TOTAL_NAME.fullmatch(_squeezed(text_of(cell))))
+
+
+def is_total_or_group(cell: Cell) -> bool:
+    """In a column of codes, where 城关供电所 is no 台区."""
+    return is_total(cell) or _squeezed(text_of(cell)).endswith(tuple(WORDS["groups"]))
+
+
+def code_share(cells: Iterable[Cell]) -> float:
+    """Of the cells that are filled in, the share that are codes rather than names."""
+    texts = [_unwrapped(cell) for cell in cells if not is_missing(cell)]
+    return sum(bool(re.fullmatch(r"\w*\d\w*", text, re.ASCII)) for text in texts) / max(len(texts), 1)
 
 
 def is_remark(cell: Cell) -> bool:

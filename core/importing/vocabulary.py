@@ -88,7 +88,8 @@ def _entries() -> Iterator[tuple[Term, list[str], list[str]]]:
         yield Term(name, kinds, "unit" in entry, unit, phased, name), strong + totals, weak
         for phase in "ABC" if phased else "":
             forms = (f"{phase}相{{}}", f"{{}}{phase}相", f"{{}}{phase}", f"{phase}{{}}")
-            spellings = [form.format(word) for word in strong for form in forms] + [word + phase for word in weak]
+            spellings = [form.format(word) for word in strong for form in forms]
+            spellings += [word + phase + neutral for word in weak for neutral in ("", "N")]
             yield Term(f"{phase}相{name}", kinds, True, unit, base=name), spellings, []
 
 
