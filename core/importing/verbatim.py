@@ -17,6 +17,7 @@ from core.importing.cells import Cell, Cells, text_of
 from core.importing.findings import Findings
 from core.importing.header import Header
 from core.importing.rows import REMARKS, TOTALS
+from core.importing.titles import stated_units
 from core.importing.values import id_of, is_missing, is_remark, is_total, number_of
 from core.importing.vocabulary import Unit, plain, stated_unit
 from core.problems import Problem, Severity
@@ -59,7 +60,10 @@ def read_plant_sheet(
             return number[0]
         return datetime.fromisoformat(cell.isoformat()) if isinstance(cell, date) else plain(str(cell))
 
-    frame = _cells_under(header, [plain(name) for name in names], chunks)
+    names = [plain(text) for text in names]
+    if name == columns.INFLOW_SHEET:
+        names = _with_inflow_unit(names, (*header.preamble, plain(findings.sheet), names[0]))
+    frame = _cells_under(header, names, chunks)
     frame = frame.apply(lambda cells: cells.map(partial(typed, unit=stated_unit(str(cells.name))))).astype(object)
     firsts = frame.bfill(axis=1).iloc[:, 0]
     echoes = {plain(text_of(cell)) for row in header.rows for cell in row if isinstance(cell, str)}
@@ -72,6 +76,14 @@ def read_plant_sheet(
     frame = frame[~remarks & ~totals].dropna(how="all").infer_objects()
     frame.attrs["file"] = findings.file
     return Verbatim(findings.file, Kind.RESERVOIR, name, frame)
+
+
+def _with_inflow_unit(names: Sequence[str], titles: Sequence[str]) -> list[str]:
+    """Twelve months' unit is usually written once, above them."""
+    units = [unit for title in titles for unit in stated_units(title) if unit.dimension in ("flow", "volume")]
+    return [
+        f"{name}({units[0].name})" if units and re.fullmatch(r"\d+月份?|.*[流水]量", name) else name for name in names
+    ]
 
 
 def read_report_sheet(header: Header, chunks: Iterable[Cells], findings: Findings, named: bool) -> Verbatim:

@@ -201,3 +201,20 @@ def test_a_given_chart_wide_or_long():
 )
 def test_a_bad_chart_is_explained(lines, words):
     assert words in refused(sheets_with() | chart_sheet(*lines))
+
+
+def test_a_firm_output_typed_in_megawatts_is_refused():
+    assert "保证出力 4.2 kW" in refused(sheets_with(**{"保证出力(kW)": 4.2}))
+
+
+def test_a_tailwater_typed_as_depth_is_questioned():
+    sheets = sheets_with(尾水位=1)
+    del sheets["尾水位"]
+    assert any("常年满发" in sentence for sentence in run(sheets).summary)
+
+
+def test_zeros_in_months_that_always_flow_are_questioned():
+    inflow = long_inflow()
+    inflow.iloc[17:19, 2] = 0
+    (remark,) = (remark for remark in read_site(sheets_with() | {"入库流量": inflow})[1] if "为 0" in remark.message)
+    assert remark.place == "1967 年 6 月～1967 年 7 月"

@@ -26,7 +26,6 @@ from core.result import Figure
 
 _CHART, _APRIORI = SCHEMES.index(Scheme.CHART), SCHEMES.index(Scheme.APRIORI)
 _ENOUGH_YEARS = 20
-_MOST_CAUTIONS = 5  # the rest are on the data quality sheet
 _TRICKLE = 0.01  # of the inflow
 _NOTABLE_SHIFT = 0.1  # of the mean inflow, or of the usable storage
 _HOW_TO_USE = {
@@ -44,7 +43,7 @@ def sentences(study: Study, title: str, params: ReservoirParams, problems: Seque
         *_recommendation(study, params),
         _paper_rules(study),
         _optimum(study),
-        *cautions[:_MOST_CAUTIONS],
+        *cautions,
     )
 
 
@@ -68,7 +67,9 @@ def doubts(study: Study) -> list[Problem]:
             if len(steps := np.flatnonzero(breached) + study.test_years[0] * MONTHS):
                 message = f"“{scheme}”在检验期有 {len(steps)} 个月{what}，当时已没有可调的水量或库容"
                 place = some([year_month(step) for step in steps])
-                problems.append(Problem(message, "调大“来水安全余量”可能有帮助", place=place, count=len(steps)))
+                severity = Severity.WARNING if scheme == SCHEMES[study.recommended] else Severity.NOTE
+                remedy = "调大“来水安全余量”可能有帮助"
+                problems.append(Problem(message, remedy, severity, place=place, count=len(steps)))
     if len(steps := np.flatnonzero(_dry_river(study)) + study.test_years[0] * MONTHS):
         message = f"推荐方案在检验期有 {len(steps)} 个月停机蓄水、不向下游放水"
         remedy = "若下游不能断流，请在“电站参数”里填写最小下泄流量"

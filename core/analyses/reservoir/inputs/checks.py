@@ -12,6 +12,8 @@ from core.problems import Problem, Severity, refusal
 _OUT_OF_SCALE = 100  # a slip between kW and MW, or 万 and 亿, is at least a thousand times
 _RUN_OF_RIVER = 0.02  # usable storage over a mean year's inflow, under which a month's step hides all regulation
 _MOST_YEARS_OF_STORAGE = 30
+_LEAST_FIRM = 0.001  # of installed capacity; any figure in MW falls under it
+_ALWAYS_FULL = 1.5  # the mean flow's output over installed capacity, which is usually under 1
 
 
 def check_site(site: Site, start_m3: float) -> list[Problem]:
@@ -32,14 +34,20 @@ def _check_output(site: Site) -> list[Problem]:
         return problem("死水位或正常蓄水位减去尾水位和水头损失后，没有发电水头", "请核对各水位是否用同一高程基准")
     river_kw = units.coefficient * mean_m3s * head_m
     river = f"多年平均来水 {mean_m3s:,.4g} m³/s 在满库时约可发 {river_kw:,.0f} kW"
+    installed = f"装机容量 {units.installed_kw:,.10g} kW"
     if not 1 / _OUT_OF_SCALE < units.installed_kw / river_kw < _OUT_OF_SCALE:
-        return problem(f"装机容量 {units.installed_kw:,.0f} kW 与来水相差悬殊：{river}", "请核对出力和流量的单位")
+        return problem(f"{installed} 与来水相差悬殊：{river}", "请核对装机容量和“入库流量”表头的单位")
+    if 0 < plant.firm_kw < _LEAST_FIRM * units.installed_kw:
+        return problem(f"保证出力 {plant.firm_kw:,.10g} kW 与{installed} 相差悬殊", "请核对保证出力的单位")
     if available_kw < plant.firm_kw:
         message = f"满库时机组最多发 {available_kw:,.0f} kW，达不到保证出力 {plant.firm_kw:,.0f} kW"
         return problem(message, "请核对最大发电流量、预想出力和保证出力")
     if river_kw < plant.firm_kw:
         message = f"保证出力 {plant.firm_kw:,.0f} kW 偏大，任何方案的保证率都不会高：{river}"
         return problem(message, "请核对保证出力", Severity.WARNING)
+    if river_kw > _ALWAYS_FULL * units.installed_kw:
+        message = f"按水头 {head_m:,.0f} m 计算，机组常年满发：{river}，而{installed}"
+        return problem(message, "请核对尾水位与库水位是否用同一高程基准", Severity.WARNING)
     return []
 
 

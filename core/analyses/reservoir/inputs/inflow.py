@@ -174,6 +174,10 @@ def _note_outliers(sheet: Sheet, inflow: Inflow) -> None:
         return
     if len(dry := np.flatnonzero(~flows.any(axis=1)) + inflow.first_year):
         sheet.report(f"{some(dry)} 年全年流量为 0，已按断流计算", "若是缺测，不要填 0", "", Severity.WARNING)
+    unusual = (flows == 0) & (np.quantile(flows, 0.25, axis=0) > 0) & flows.any(axis=1, keepdims=True)
+    if len(zeros := np.flatnonzero(unusual) + inflow.first_year * MONTHS):
+        message = f"常年有水的月份里有 {len(zeros)} 个月流量为 0，已按断流计算"
+        sheet.report(message, "若是缺测，不要填 0", some(_runs(zeros)), Severity.WARNING)
     usual = np.maximum(np.quantile(flows, 0.75, axis=0), np.median(flows))
     if len(odd := np.flatnonzero((flows > _OUTLIER * usual) & (usual > 0)) + inflow.first_year * MONTHS):
         message = f"有的月份流量超过常年同期的 {_OUTLIER} 倍，已照常计算"
