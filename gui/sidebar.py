@@ -11,6 +11,8 @@ from gui.widgets import as_tip
 
 STATUS = Qt.ItemDataRole.UserRole
 _COLOUR = Qt.ItemDataRole.UserRole + 1
+# A title ends with its sheet's name, which tells a workbook's entries apart.
+_MIDDLE, _END = Qt.TextElideMode.ElideMiddle, Qt.TextElideMode.ElideRight
 
 
 class Sidebar(QListWidget):
@@ -47,12 +49,12 @@ class _Entry(QStyledItemDelegate):
             painter.setBrush(QColor(palette.ACCENT_TINT if selected else "#F3F6F7"))
             painter.drawRoundedRect(option.rect.adjusted(0, 1, 0, -1), 5, 5)
         lines = (
-            (index.data(), font(14, bold=selected), palette.ACCENT if selected else palette.INK, 6),
-            (index.data(STATUS), font(12), index.data(_COLOUR), 28),
+            (index.data(), font(14, bold=selected), palette.ACCENT if selected else palette.INK, 6, _MIDDLE),
+            (index.data(STATUS), font(12), index.data(_COLOUR), 28, _END),
         )
-        for text, typeface, colour, top in lines:
+        for text, typeface, colour, top, cut in lines:
             painter.setFont(typeface)
             painter.setPen(QColor(colour))
             room = option.rect.adjusted(10, top, -6, 0)
-            painter.drawText(room, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width()))
+            painter.drawText(room, painter.fontMetrics().elidedText(text, cut, room.width()))
         painter.restore()

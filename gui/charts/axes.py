@@ -8,6 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 _DAY_S = 86_400
+_DATE_ROOM_PX = 72
+_TICK_STEPS = {
+    "m": (1, 5, 15, 30),
+    "h": (1, 2, 3, 6, 12),
+    "D": (1, 2, 3, 5, 7, 14),
+    "M": (1, 2, 3, 6),
+    "Y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 5000),
+}
 
 
 class TimeAxis(pg.DateAxisItem):
@@ -15,6 +23,16 @@ class TimeAxis(pg.DateAxisItem):
 
     def __init__(self) -> None:
         super().__init__(utcOffset=0)
+
+    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[int]]]:
+        """pyqtgraph's own are spaced for "14", and it drops them all when 6月14日 does not fit."""
+        for step in (f"{count}{unit}" for unit, counts in _TICK_STEPS.items() for count in counts):
+            step_s = int(np.ones(1, f"m8[{step}]").astype("m8[s]").astype(np.int64)[0])
+            if step_s * size >= (maxVal - minVal) * _DATE_ROOM_PX:
+                break
+        first, last = np.array([minVal, maxVal]).astype("M8[s]").astype(f"M8[{step}]").astype(np.int64)
+        ticks = np.arange(first, last + 1).astype(f"M8[{step}]").astype("M8[s]").astype(np.int64)
+        return [(step_s, ticks[ticks >= minVal].tolist())]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         times = np.array(values).astype("datetime64[s]").tolist()

@@ -75,6 +75,14 @@ def test_times_do_not_shift_in_china(qapp, monkeypatch):
     assert labels == ["6月1日", "01:00"]
 
 
+@pytest.mark.parametrize("days", [0.1, 1, 3, 14, 35, 92, 365, 730, 30 * 365])
+def test_a_time_axis_has_a_few_different_labels_at_any_length(qapp, days):
+    axis, start = TimeAxis(), float(SECONDS[0])
+    axis.range = start, start + days * 86_400
+    ((spacing, ticks),) = axis.tickValues(*axis.range, 500)
+    assert 3 <= len(set(axis.tickStrings(ticks, 1, spacing))) <= len(ticks) <= 7
+
+
 @pytest.mark.parametrize(
     "chart",
     [
