@@ -15,7 +15,7 @@ from core.importing.findings import Fault, Findings
 from core.importing.layout import LEVELS, Layout
 from core.importing.measures import COUNTERS, Measure, of_row, with_phase
 from core.importing.numbers import converted
-from core.importing.points import Points, Style
+from core.importing.points import MONTH_S, Points, Style
 from core.importing.precision import compact
 from core.importing.rows import Batch, RowReader, completed_ratios
 from core.importing.storage import Spool, Stored
@@ -111,6 +111,8 @@ class ReadingsCollector:
             replace(piece, owners=owners[id(piece.owners)], ends=piece.ends if piece.step_s else ends)
             for piece in self._pieces
         )
+        if self._is_one_month():
+            pieces = tuple(replace(piece, step_s=MONTH_S) for piece in pieces)
 
         def attribute(name: str | None) -> Texts | None:
             if name is None or name not in self._attributes:
@@ -225,6 +227,13 @@ class ReadingsCollector:
                 pick(meters) if is_counter and meters is not None else None,
             )
             self._pieces.append(piece)
+
+    def _is_one_month(self) -> bool:
+        """A single stamp shows no step, and would pass for one day."""
+        timing = self._layout.timing
+        if timing is None or not timing.monthly or self._layout.points or list(timing.parsers) == [columns.YEAR]:
+            return False
+        return len({int(end(piece.seconds)) for piece in self._pieces for end in (np.min, np.max)}) == 1
 
     def _ends(self) -> bool | None:
         """A long table holds interval ends if it says 24:00, or runs from after one midnight up to another."""

@@ -205,3 +205,21 @@ def test_real_households_are_one_cloud(shared):
     assert (customers["群组"] == "零电量").sum() == 6
     assert "连成一片" in result.summary[1]
     assert set(customers["负荷类型"]) == {"平稳型", "日间型", "低谷型", "波动型", "零电量"}
+
+
+def from_text(folder, text):
+    (folder / "电量.csv").write_text(text, "utf-8")
+    return analyse(*load_tables([folder], Progress()).curves).table("客户分群")
+
+
+def test_one_month_of_monthly_energy_is_spread_over_its_days(tmp_path):
+    table = from_text(tmp_path, "用户编号,月份,月电量\nU1,2025-06,72\nU2,2025-06,144\n")
+    assert table["平均负荷(kW)"] == pytest.approx([0.1, 0.2])
+
+
+def test_unread_and_exporting_customers_are_listed_as_such(tmp_path):
+    powers = {"U1": 1, "U2": "", "U3": -2}
+    rows = (f"{name},2025-06-01 {hour}:00,{kw}\n" for name, kw in powers.items() for hour in range(24))
+    table = from_text(tmp_path, "用户编号,数据时间,有功功率\n" + "".join(rows))
+    assert table["群组"].tolist()[1:] == ["数据不足", "零电量"]
+    assert "读数为负" in table["错峰建议"][2]

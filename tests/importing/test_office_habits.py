@@ -119,3 +119,9 @@ def test_a_dial_wraps_round_between_start_and_end_readings(tmp_path):
 def test_conductor_types(tmp_path):
     path = write_csv(tmp_path, "台区编号,额定容量,导线型号\n01,100,BLV-50mm²\n02,100,YJV-3×120+1×70\n")
     assert load(path).ledger["主干线线径(mm²)"].tolist() == [50, 120]
+
+
+def test_the_inflows_unit_may_stand_in_its_title(tmp_path):
+    months = [f"{month}月" for month in range(1, 13)]
+    path = write_xlsx(tmp_path, {"入库流量": [["历年来水 单位：万m³"], ["年份", *months], [2020, *range(1, 13)]]})
+    assert list(load(path).reservoir["入库流量"]) == ["年份", *(f"{month}(万m³)" for month in months)]

@@ -56,6 +56,7 @@ SLIGHT_KW = 0.04
 def short_advice(usage: Usage, types: Ints) -> Texts:
     advice = np.array([kind.short_advice for kind in LoadType], object)[types]
     advice[np.isin(types, PAPER_TYPES) & (usage.features[:, Feature.MEAN] < SLIGHT_KW)] = "用电很少，不必错峰"
+    advice[(types == LoadType.ZERO) & (usage.negatives > 0)] = "读数为负，核实接线或是否光伏上网"
     return advice
 
 

@@ -63,9 +63,10 @@ def _structure(cohort: Cohort, params: CustomerParams) -> str:
         share = grouping.sizes[0] / count
         if share < 0.5:
             return f"用户只形成 1 个主要群组{settings}，仅占参与分群用户的 {share:.1%}。{pockets}{_eps_hint(grouping)}"
+        few = "户数太少，不够分成几群；可调小 MinPts 再试。" * (count < 3 * params.min_points)
         return (
             f"用户没有分成界限分明的几群：参与分群的 {count:,} 户中，{share:.1%} 连成一片，"
-            f"只构成 1 个主要群组{settings}。{pockets}"
+            f"只构成 1 个主要群组{settings}。{pockets}{few}"
         )
     score = grouping.silhouette
     quality = (
@@ -86,7 +87,7 @@ def _types(cohorts: Sequence[Cohort]) -> Iterator[str]:
     )
     if typed := counts[list(PAPER_TYPES)].sum():
         parts = (f"{kind.title} {counts[kind]:,} 户（{counts[kind] / typed:.1%}）" for kind in PAPER_TYPES)
-        yield f"按每户自己的曲线判定负荷类型：{'、'.join(parts)}。错峰的主要对象是日间型和波动型。"
+        yield f"按每户自己的曲线判定了 {typed:,} 户的负荷类型：{'、'.join(parts)}。错峰的主要对象是日间型和波动型。"
     for cohort in cohorts:
         if cohort.detail is not Detail.HOURS and (count := cohort.usage.has_load.sum()):
             yield f"{count:,} 户只有{cohort.detail}，看不出峰谷，负荷类型无法判断。"

@@ -64,7 +64,7 @@ def curves_chart(panel: Panel, object_id: str, names: tuple[str, ...], params: T
 def _verdict(best: Picked, params: TrendParams) -> str:
     tier = best.judged.verdicts.tiers[best.rows[0]]
     if tier >= Tier.WEAK:
-        return f"{link_names(best)[0]}（{TIER_NAMES[tier]}）：{best.sentences()[0]}。"
+        return f"{link_names(best)[0]}（{TIER_NAMES[tier]}）。其中最强的一条：{best.sentences()[0]}。"
     if not best.scores.both[0]:
         return "没有规则：两个指标从未一起变动，也从未一起不变。"
     return f"没有规则。最接近的是：{best.sentences()[0]}；未通过的原因：{best.reasons(params)[0]}。"
