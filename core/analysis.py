@@ -76,7 +76,7 @@ class Analysis(Generic[P]):
         if lacking := self.lacks(tables):
             remedy = "请导入相应的表格；如果已经导入，请在“数据”页或用 inspect 命令检查各列是否认对了"
             problems = (Problem(f"“{self.title}”缺少{what}", remedy, Severity.ERROR) for what in lacking)
-            raise InputError(*problems)
+            raise InputError(*tables.errors, *problems)
         progress(0.0, "准备计算")
         result = self.run(tables, params, progress)
         origin = Origin(

@@ -88,3 +88,8 @@ MULTIPLIER = "倍率"  # a ledger keeps it
 CT = "CT"
 PT = "PT"
 START_READING = "起始示值"
+
+# Every workbook's sheet of parameters, which next period's report reads back
+SETTINGS_SHEET = "参数"
+SETTING_NAME = "命令行名称"
+SETTING_VALUE = "取值"

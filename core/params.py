@@ -139,7 +139,9 @@ class Params(BaseModel):
         if detail["type"] == "value_error":
             return Problem(str(detail["ctx"]["error"]), severity=Severity.ERROR, place=place)
         if spec is None:
-            return Problem(f"没有名为“{name}”的参数", f"可用的参数：{'、'.join(specs)}", Severity.ERROR)
+            meant = [f"{key}.{name}" for key, each in specs.items() if each.is_group and name in each.type.model_fields]
+            remedy = f"请写成 {' 或 '.join(meant)}" if meant else f"可用的参数：{'、'.join(specs)}"
+            return Problem(f"没有名为“{name}”的参数", remedy, Severity.ERROR)
         return Problem(f"不能取“{to_text(detail['input'])}”", f"应为{spec.allowed()}", Severity.ERROR, place=place)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from core.curves import Curves, Level
 from core.model import Model
-from core.problems import Problem
+from core.problems import Problem, Severity
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -59,6 +59,11 @@ class Tables:
     problems: tuple[Problem, ...] = ()
     # Differs whenever the data may differ, and survives saving: it tells whether a result is out of date.
     edition: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def errors(self) -> list[Problem]:
+        """Why files or sheets could not be used."""
+        return [problem for problem in self.problems if problem.severity is Severity.ERROR]
 
     def curves_of(self, level: Level, *indicators: str) -> list[Curves]:
         """The curves of one level; if indicators are named, those that have any of them."""

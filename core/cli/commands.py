@@ -13,9 +13,9 @@ from core.catalog import ANALYSES
 from core.cli.parser import build_parser
 from core.exporting.target import check_target
 from core.files import SAMPLES, check_writable
-from core.importing.sources import data_files
+from core.importing.sources import SUFFIXES, data_files
 from core.logs import log, report_unexpected
-from core.model import save_model
+from core.model import SUFFIX, save_model
 from core.problems import InputError, Problem, Severity, refusal
 from core.profile import Profile, load_profile
 from core.progress import Progress
@@ -75,7 +75,13 @@ def _analyse(options: Namespace) -> int:
     action_params = action.params.checked(_assignments(options.action_values)) if action else None
     check_target(options.out, [*options.inputs, *filter(None, [options.previous])])
     if options.save_model:
+        if options.save_model.suffix.casefold() in SUFFIXES:
+            raise refusal(
+                "模型不能存成表格文件，以免覆盖数据或结果", f"文件名请以 {SUFFIX} 结尾", file=str(options.save_model)
+            )
         check_writable(options.save_model)
+    if options.action_values and not action:
+        raise refusal("--with 要和 --action 一起使用", "修改分析的参数请用 --set")
 
     tables = _load(options, analysis)
     result = analysis.execute(tables, params, Progress())

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -83,10 +83,11 @@ def _reference(analysis: Analysis[Any]) -> str:
     return "\n\n".join("\n".join([heading, *_parameter_lines(params)]) for heading, params in sections)
 
 
-def _parameter_lines(params: type[Params]) -> list[str]:
-    return [
-        f"  {spec.name}.名称  见 gridsight {spec.name} --help"
-        if spec.is_group
-        else f"  {spec.name}={to_text(spec.default)}  {spec.label}。{spec.setting.help}"
-        for spec in params.specs()
-    ]
+def _parameter_lines(params: type[Params], group: str = "") -> Iterator[str]:
+    for spec in params.specs():
+        if not spec.is_group:
+            yield f"  {group}{spec.name}={to_text(spec.default)}  {spec.label}。{spec.setting.help}"
+        elif any(analysis.key == spec.name for analysis in ANALYSES):
+            yield f"  {spec.name}.名称  见 gridsight {spec.name} --help"
+        else:
+            yield from _parameter_lines(spec.type, f"{group}{spec.name}.")

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, cast
 
 from xlsxwriter.exceptions import FileCreateError
 
-from core import PRODUCT
+from core import PRODUCT, columns
 from core.charts import Matrix
 from core.exporting.book import Book
 from core.exporting.matrix_sheet import write_matrices
@@ -20,8 +20,6 @@ from core.progress import Cancelled, Progress
 from core.quality import quality_table
 from core.result import Origin, Result
 from core.table import Table, columns_of
-
-SETTINGS = "参数"
 
 
 class _Watched:
@@ -120,5 +118,5 @@ def _settings_table(origin: Origin) -> Table:
         ("计算时间", "", origin.made_at),
     ]
     labels, names, values = zip(*rows, strict=True)
-    data = {"项目": labels, "取值": values, "命令行名称": names}
-    return Table(SETTINGS, columns_of(data), note="本次计算的全部参数、数据文件和程序版本。")
+    data = {"项目": labels, columns.SETTING_VALUE: values, columns.SETTING_NAME: names}
+    return Table(columns.SETTINGS_SHEET, columns_of(data), note="本次计算的全部参数、数据文件和程序版本。")

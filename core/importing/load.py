@@ -25,15 +25,13 @@ def load_workspace(paths: Iterable[Path | str], progress: Progress, join_zeros: 
     errors: list[Problem] = [problem for problem in rejected if problem.file in names or not used]
     errors += [replace(problem, severity=Severity.ERROR) for source in unused for problem in source.problems]
     # What remains at this severity is a choice between files, such as two plants, that only the user can make.
-    own = {problem for part in workspace.parts for problem in part.source.problems}
-    errors += [
-        problem for problem in workspace.tables.problems if problem.severity is Severity.ERROR and problem not in own
-    ]
+    own = {*rejected, *(problem for part in workspace.parts for problem in part.source.problems)}
+    errors += [problem for problem in workspace.tables.errors if problem not in own]
     if errors:
         raise InputError(*errors)
     if not used:
         raise refusal("没有可以读取的文件", "请给出 Excel 或 CSV 文件，或存放它们的文件夹")
     if join_zeros and workspace.offers:
         workspace = accept_joins(workspace, workspace.offers, progress.part(1, 1))
-    tables = replace(workspace.tables, problems=(*rejected, *workspace.tables.problems))
+    tables = replace(workspace.tables, problems=tuple(dict.fromkeys((*rejected, *workspace.tables.problems))))
     return replace(workspace, tables=tables, rejected=rejected)

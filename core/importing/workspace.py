@@ -67,7 +67,8 @@ def add_paths(
         rejected += error.problems
         fresh = {path: parts for path, parts in fresh.items() if not any(part.readings for part in parts)}
         changed = _assemble(workspace, _replaced(workspace.parts, fresh), assembling)
-    return replace(changed, rejected=tuple(rejected))
+    tables = replace(changed.tables, problems=(*rejected, *changed.tables.problems))
+    return replace(changed, tables=tables, rejected=tuple(rejected))
 
 
 def remove_source(workspace: Workspace, source: Source, progress: Progress) -> Workspace:

@@ -21,12 +21,14 @@ from core.tables import Tables
 
 T = TypeVar("T")
 DONE, SKIPPED, FAILED = "已完成", "未做", "失败"
+_MOST_UNREAD = 5
 # Roughly how long each takes on a county.
 _WEIGHTS = {"loss": 3, "voltage": 4, "trend": 3, "customers": 1, "reservoir": 1}
 
 
 @dataclass
 class Attempts:
+    unread: list[Problem]  # why files were left out
     results: dict[str, Result] = field(default_factory=dict)  # by analysis key
     outcomes: list[tuple[str, str, str]] = field(default_factory=list)  # title, how it ended, and why
 
@@ -51,11 +53,12 @@ class Attempts:
 
     def sentences(self) -> list[str]:
         skipped = [f"{title}，{why.rstrip('。')}" for title, ending, why in self.outcomes if ending == SKIPPED]
-        return [*map(str, self.failures()), *[f"本期未做：{'；'.join(skipped)}。"] * bool(skipped)]
+        unread = [f"未能读入 {problem}" for problem in self.unread[:_MOST_UNREAD]]
+        return [*unread, *map(str, self.failures()), *[f"本期未做：{'；'.join(skipped)}。"] * bool(skipped)]
 
 
 def run_members(tables: Tables, params: ReportParams, progress: Progress) -> Attempts:
-    attempts = Attempts()
+    attempts = Attempts(tables.errors)
     steps = progress.parts([_WEIGHTS[member.key] * (not member.lacks(tables)) for member in MEMBERS])
     for member, step in zip(MEMBERS, steps, strict=True):
         if lacking := member.lacks(tables):

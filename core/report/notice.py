@@ -8,8 +8,10 @@ import pandas as pd
 
 from core import columns as c
 from core.analyses.loss import names as loss
+from core.analyses.voltage.sheets import names as voltage
 from core.charts import BarChart, Bars, Tone
 from core.measures.loss import rate_pct
+from core.measures.words import first_few
 from core.period import Period
 from core.report import names as n
 from core.report.names import Status, Trouble
@@ -67,6 +69,18 @@ def progress_sentences(tracking: Table | None, caveat: str) -> Iterator[str]:
     else:
         yield "上期没有问题台区。"
     yield f"本期新增问题 {counts[Status.NEW]} 项。"
+
+
+def comparison_caveats(changes: Mapping[str, str], covered: set[str] | None, areas: pd.DataFrame) -> Iterator[str]:
+    if changes:
+        yield f"判定标准与上期不同（{'，'.join(changes.values())}）：相关问题不算已恢复，新增的也可能因此而来。"
+    if covered and (others := sorted(set(areas[c.STATION]) - covered)):
+        yield f"没有{first_few(others, 5)}的上期报告，其问题未作对比。"
+
+
+def outlets_only_sentence(results: Mapping[str, Result]) -> Iterator[str]:
+    if "voltage" in results and not len(results["voltage"].state[voltage.JUDGED_CUSTOMERS]):
+        yield "没有用户电压曲线，只能看到配变出口，多数低电压看不到。"
 
 
 def rate_change_sentence(

@@ -41,6 +41,7 @@ class Previous:
     typed: dict[str, dict[str, str]] = field(default_factory=dict)  # by 台区, then column
     verified: dict[str, str] = field(default_factory=dict)  # this period's 核实成因, by 台区
     stations: set[str] | None = None  # where only some 供电所's workbooks were given
+    settings: dict[str, str] = field(default_factory=dict)  # as its 参数 sheet has them
     lists: list[pd.DataFrame] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -88,6 +89,9 @@ def read_previous(tables: Tables, period: Period) -> Previous:
     previous.lists = [report.listed for report in chosen]
     previous.open = {pair: evidence for report in chosen for pair, evidence in _open_problems(report).items()}
     previous.witnesses = {pair: meters for report in chosen for pair, meters in _witnesses(report).items()}
+    for report in chosen:
+        rows = report.columns(c.SETTINGS_SHEET, c.SETTING_NAME, c.SETTING_VALUE).to_numpy()
+        previous.settings |= {name: _text(value) for name, value in rows}
     previous.losses = _losses(chosen) if chosen else None
     # A rerun has last period's entries already, and staff may have changed them since.
     previous.typed = _typed(chosen)

@@ -13,6 +13,7 @@ from core.keys import Key
 from core.measures.customer_load import load_curves
 from core.measures.suspects import Suspects, find_suspects
 from core.period import Period, period_of
+from core.problems import Problem, Severity
 from core.progress import Progress
 from core.report import lists, notice, stations, suspects
 from core.report import names as n
@@ -21,7 +22,7 @@ from core.report.attempts import Attempts, coverage_table, run_members
 from core.report.pages import member_details
 from core.report.params import ReportParams
 from core.report.previous import Previous, read_previous
-from core.report.recovery import recovery_in
+from core.report.recovery import changed_criteria, recovery_in
 from core.report.troubles import find_troubles
 from core.report.work_list import Entry, mark, tracking_table, work_list
 from core.result import Result
@@ -37,6 +38,7 @@ class _County:
     period: Period
     areas: pd.DataFrame
     previous: Previous
+    changes: dict[str, str]
     entries: list[Entry]
     work: Table
     tracking: Table | None
@@ -54,12 +56,14 @@ def run(tables: Tables, params: ReportParams, progress: Progress) -> Result:
     areas = known_areas(tables, results)
     # Last period's list may name 台区 that this period's files do not.
     mentioned = known_areas(tables, results, previous.lists)
-    entries = mark(find_troubles(results, leads), recovery_in(results), previous, mentioned)
+    changes = changed_criteria(params, previous.settings)
+    entries = mark(find_troubles(results, leads), recovery_in(results, changes), previous, mentioned)
     county = _County(
         attempts,
         period,
         areas,
         previous,
+        changes,
         entries,
         work_list(entries, previous, mentioned, results),
         tracking_table(entries, previous, mentioned) if previous.compared else None,
@@ -133,6 +137,7 @@ def _county_report(county: _County, leads: Suspects | None, params: ReportParams
 def _progress(county: _County, tracking: Table | None, areas: pd.DataFrame) -> list[str]:
     return [
         *notice.progress_sentences(tracking, county.previous.caveat),
+        *notice.comparison_caveats(county.changes, county.previous.stations, areas),
         *notice.rate_change_sentence(county.attempts.results, county.previous.losses, areas),
     ]
 
@@ -160,6 +165,7 @@ def _station_report(tables: Tables, county: _County, station: str, params: Repor
         "台区线损": details["loss"].summary if "loss" in details else (),
         "疑似用户": [suspects.findings_sentence(leads)] if leads is not None and len(leads) else [],
         "电压与负载": details["voltage"].summary if "voltage" in details else (),
+        "说明": [*notice.outlets_only_sentence(county.attempts.results), *county.attempts.sentences()],
     }
     borrowed = (table for table in county.borrowed if c.STATION in table)
     return Result(
@@ -173,4 +179,5 @@ def _station_report(tables: Tables, county: _County, station: str, params: Repor
             coverage_table(county.attempts, county.period, station),
         ),
         charts=(*notice.trouble_chart(entries), *_borrowed_charts(details)),
+        problems=(Problem("数据质量问题列在总报告的“数据质量”表中", severity=Severity.NOTE),),
     )

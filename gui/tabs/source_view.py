@@ -43,7 +43,7 @@ def one_source(source: Source, session: Session) -> SourceView:
 
 
 def all_sources(session: Session) -> SourceView:
-    sources, problems = session.sources, list(dict.fromkeys((*session.rejected, *session.tables.problems)))
+    sources, problems = session.sources, list(dict.fromkeys(session.tables.problems))
     pages: list[Page] = [
         ("识别结果", lambda: TableView(_overview(sources))),
         ("数据覆盖", lambda: _Coverage(session.tables)),

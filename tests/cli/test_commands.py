@@ -111,3 +111,29 @@ def test_help_lists_every_parameter(gridsight, capsys, analysis):
         gridsight(analysis.key, "--help")
     shown = capsys.readouterr().out
     assert all(spec.name in shown for spec in analysis.params.specs())
+
+
+def test_a_broken_file_in_a_folder_is_named_when_its_table_is_lacking(gridsight):
+    Path("线损.xlsx").write_bytes(b"PK\x03\x04")
+    code, _, errors = gridsight("loss", ".", "--out", "r.xlsx")
+    assert code == 2 and "线损.xlsx" in errors
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("loss", "--save-model", "r.xlsx"), ".gsmodel"),
+        (("loss", "--with", "runs=3"), "--action"),
+        (("report", "--set", "high_pct=8"), "loss.high_pct"),
+        (("voltage", "--set", "low_v=170"), "serious_low_v = 180"),
+    ],
+)
+def test_slips_in_options_are_explained(gridsight, arguments, words):
+    code, _, errors = gridsight(*arguments, "曲线.csv", "--out", "r.xlsx")
+    assert code == 2 and words in errors
+
+
+def test_pv_without_its_feed_in_asks_for_that_column(gridsight):
+    Path("线损.csv").write_text("台区编号,总表正向有功电量,光伏发电量,售电量\n01,100,0,95\n02,100,30,110\n", "utf-8")
+    code, _, errors = gridsight("loss", "线损.csv", "--out", "r.xlsx")
+    assert code == 0 and "有 1 个台区不可算：有光伏，但缺光伏上网电量" in errors

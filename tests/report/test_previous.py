@@ -131,3 +131,19 @@ def test_a_later_report_is_not_last_period(may, tmp_path):
     result = report_on(write_month(tmp_path / "四月", 4, JUNE), may)
     assert "状态" not in result.table("问题台区")
     assert any("晚于本期" in problem.message for problem in result.problems)
+
+
+def test_a_looser_limit_recovers_nothing(may, tmp_path):
+    result = report_on(write_month(tmp_path / "六月", 6, MAY), may, loss={"high_pct": 16})
+    assert by_area(result, "问题")["002"] == "高损（无法判断）"
+    assert "由 10 改为 16" in "".join(result.summary)
+
+
+def test_stations_with_no_earlier_report_are_named(may, june):
+    assert "没有西所的上期报告" in "".join(report_on(june, may.with_name("五月-东所.xlsx")).summary)
+
+
+def test_every_copy_names_a_file_that_could_not_be_read(june):
+    (june / "电压.xlsx").write_bytes(b"PK\x03\x04")
+    result = report_on(june, per_station=True)
+    assert all("未能读入 电压.xlsx" in "".join(each.summary) for each in (result, *result.parts.values()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from core import columns as c
 from core.analyses.loss import names as n
-from core.analyses.loss.assessment import NOT_IN_TABLE, SLIGHTLY_NEGATIVE, Assessment
+from core.analyses.loss.assessment import EXPORT_AGAIN, NOT_IN_TABLE, SLIGHTLY_NEGATIVE, Assessment
 from core.analyses.loss.factors import Factors
 from core.analyses.loss.findings import FULL_LOSS_PCT, Findings
 from core.analyses.loss.modelling import Modelling
@@ -119,6 +119,7 @@ def _among_worst(badness: Floats) -> Bools:
 
 def _missing_advice(reason: str) -> str:
     return {
+        **EXPORT_AGAIN,
         NOT_IN_TABLE: "核对台区是否在运，以及线损表的导出范围。",
         "缺供电量": "检查总表和采集终端是否在线，补采供电量。",
         "缺售电量": "检查户表采集和户变关系，补采售电量。",

@@ -17,6 +17,11 @@ from core.tables import Tables
 DESCRIPTIONS = (c.AREA_NAME, c.STATION, c.FEEDER, c.MANAGER)
 SLIGHTLY_NEGATIVE = "小负损"
 NOT_IN_TABLE = "线损表中没有该台区"
+RATE_ONLY, NO_FEED_IN = "只有线损率而没有电量，无法汇总", "有光伏，但缺光伏上网电量，算不出供电量"
+EXPORT_AGAIN = {
+    RATE_ONLY: "请连同供电量和售电量重新导出。",
+    NO_FEED_IN: "请连同供电量或光伏上网电量重新导出；发电量不能代替上网电量。",
+}
 # Rounding and the systems' own conventions explain less than this.
 _RATE_TOLERANCE_PCT = 0.5
 _IDS_NAMED = 10
@@ -74,7 +79,7 @@ def assess(tables: Tables, params: LossParams) -> Assessment:
         recorded = numbers(loss, c.LOSS_PCT)
         rates_pct = np.where(rows == 1, balance.total(recorded, np.isfinite(recorded)), np.nan)
     classes = verdicts(rates_pct, params.low_pct, params.high_pct)
-    remarks = np.where(np.isnan(rates_pct), _reasons(balance, rows, numbers(loss, c.LOSS_PCT)), "").astype(object)
+    remarks = np.where(np.isnan(rates_pct), _reasons(balance, rows, loss), "").astype(object)
     remarks[(classes == Verdict.NEGATIVE) & (rates_pct >= params.slight_negative_pct)] = SLIGHTLY_NEGATIVE
     counted = balance.complete | (balance.count(balance.complete) == 0)[balance.area]
     descriptions = {name: _description(name, ledger, loss, balance) for name in DESCRIPTIONS}
@@ -104,6 +109,9 @@ def reading_problems(assessment: Assessment, tables: Tables) -> Iterator[Problem
             yield Problem(
                 f"有 {count} {finding}", remedy, place=named(balance.ids[balance.count(rows) > 0]), count=count
             )
+    for reason, remedy in EXPORT_AGAIN.items():
+        if count := int((areas := assessment.remarks == reason).sum()):
+            yield Problem(f"有 {count} 个台区不可算：{reason}", remedy, place=named(balance.ids[areas]), count=count)
     if tables.loss is not None and tables.ledger is not None:
         unlisted = ~pd.Index(balance.ids).isin(tables.ledger[c.AREA_ID])
         for areas, finding in (
@@ -119,12 +127,16 @@ def named(ids: Texts) -> str:
     return f"台区 {first_few(ids, _IDS_NAMED)}"
 
 
-def _reasons(balance: Balance, rows: Ints, recorded_pct: Floats) -> Texts:
+def _reasons(balance: Balance, rows: Ints, loss: pd.DataFrame) -> Texts:
     """Why a 台区's rate could not be computed, if it could not."""
     no_supply, no_sales = (balance.count(values >= 0) == 0 for values in (balance.supply_kwh, balance.sales_kwh))
+    has_rate, has_master = (
+        balance.count(np.isfinite(numbers(loss, name))) > 0 for name in (c.LOSS_PCT, c.MASTER_FORWARD_KWH)
+    )
     reasons = {
         NOT_IN_TABLE: rows == 0,
-        "只有线损率而没有电量，无法汇总": no_supply & no_sales & (balance.count(np.isfinite(recorded_pct)) > 0),
+        RATE_ONLY: no_supply & no_sales & has_rate,
+        NO_FEED_IN: no_supply & has_master & (c.SUPPLY_KWH not in loss),
         "缺供电量和售电量": no_supply & no_sales,
         "缺供电量": no_supply,
         "缺售电量": no_sales,

@@ -41,6 +41,8 @@ def run(tables: Tables, params: LossParams, progress: Progress) -> Result:
     period, training = overview.period_of(assessment.balance), modelling.training
     trained_on = f"{period}{'，' * bool(period)}{modelling.teachers.sum()} 个台区"
     found = (*overview.sentences(areas, period, params), *overview.worst_sentence(stations))
+    if training is not None and not params.robust:
+        found += ("建模时没有剔除异常台区，一部分窃电会被当作正常损耗。",)
     summary = (*found, method_sentence(modelling, findings, params))
     return Result(
         title=TITLE,

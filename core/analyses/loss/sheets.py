@@ -89,7 +89,7 @@ def rollup_table(areas: Table, by: str) -> Table:
         n.EXPECTED_PCT: rate_pct(total["expected_kwh"], total["estimated_kwh"]),
         n.EXCESS_KWH: total[n.EXCESS_KWH],
         **{name: total[name] for name in marks},
-        "合格率(%)": 100 * total[f"{Verdict.NORMAL}台区数"] / count,
+        "合格率(%)": 100 * total[f"{Verdict.NORMAL}台区数"] / np.where(np.isnan(total[c.LOSS_KWH]), np.nan, count),
     }
     name, kind = (n.FEEDER_SHEET, keys.FEEDER) if by == c.FEEDER else (n.STATION_SHEET, keys.STATION)
     note = "线损率 = 损耗电量之和 ÷ 供电量之和，不含不可算台区。合格率 = 正常台区数 ÷ 台区数。"

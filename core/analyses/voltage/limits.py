@@ -72,12 +72,16 @@ class Limits(Params):
     ] = 230.0
     target_power_factor: Annotated[float, Field(ge=0.8, le=1), Setting("补偿后功率因数", advanced=True)] = 0.95
 
+    def _out_of_order(self, *names: str) -> str:
+        shown = {name: f"{label} {name} = {value}" for label, name, value in self.rows()}
+        return f"这些电压应依次增大：{'，'.join(shown[name] for name in names)}"
+
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if not self.fault_low_v < self.serious_low_v <= self.low_v:
-            raise ValueError("应满足：有效读数下限 < 严重低电压 ≤ 电压下限")
+            raise ValueError(self._out_of_order("fault_low_v", "serious_low_v", "low_v"))
         if not self.low_v < self.high_v <= self.serious_high_v < self.fault_high_v:
-            raise ValueError("应满足：电压下限 < 电压上限 ≤ 严重过电压 < 有效读数上限")
+            raise ValueError(self._out_of_order("low_v", "high_v", "serious_high_v", "fault_high_v"))
         if self.heavy_pct > self.overload_pct:
             raise ValueError("重载负载率不能高于过载负载率")
         return self
