@@ -61,9 +61,12 @@ def steps_of(owners: Ints, seconds: Ints, count: int) -> tuple[Ints, Ints]:
     # Missing readings make long gaps and stray stamps a few short ones, so the step is low in the order.
     own = _nearest_usual(gaps[:, width // 5], gaps[:, width // 2])
     regularity = (np.abs(gaps - own[:, None]) <= NEARLY * own[:, None]).mean(axis=1)
+    # Gaps alone leave whole steps. Hourly readings with half of them missing are no two-hourly ones.
+    off_step_s = np.abs((gaps + own[:, None] // 2) % np.maximum(own[:, None], 1) - own[:, None] // 2)
+    is_regular = (regularity > 0.5) & ((off_step_s <= NEARLY * own[:, None]).mean(axis=1) >= 0.85)
     times = (keys[at] & ((1 << _TIME_BITS) - 1)) + _YEAR_1900_S
     steps, anchors = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    steps[present] = _with_neighbours(own, gap_counts, regularity > 0.5, bool((times % DAY_S).any()))
+    steps[present] = _with_neighbours(own, gap_counts, is_regular, bool((times % DAY_S).any()))
     step = steps[present, None]
     middle = np.argsort((times + step // 2) % step, axis=1)[:, width // 2]
     anchors[present] = times[np.arange(len(present)), middle]

@@ -1,5 +1,6 @@
 """Opens a file by what it holds, whatever it is called."""
 
+import math
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -63,8 +64,9 @@ def _check_size(path: Path, limit: int) -> None:
 def _encoding_of(start: bytes) -> str:
     lines = re.match(rb"(?s).*[\r\n]\0?", start)  # in UTF-16 a zero ends the line break
     sample = lines[0] if lines else start
-    # One step scores the header alone; over whole rows, accented names in UTF-8 score better as GB18030.
-    found = from_bytes(sample, steps=1, chunk_size=128, cp_isolation=ENCODINGS, threshold=1.0).best()
+    # Its scores are no use here: accented names and full-width letters in UTF-8 score better as GB18030.
+    fitting = from_bytes(sample, steps=1, chunk_size=128, cp_isolation=ENCODINGS, threshold=math.inf)
+    found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if found is None:
         raise refusal("文件的内容不是表格，或文字编码无法识别", f"{_EXPORT_AGAIN}；CSV 请用 UTF-8 或 GBK 编码")
     return found.encoding

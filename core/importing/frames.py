@@ -116,10 +116,15 @@ def _dated(frame: pd.DataFrame, has_2400: bool, findings: Findings) -> pd.DataFr
     outside = (seconds < first) | (seconds > last)
     findings.add(STRAY, frame.index.to_numpy()[outside], examples=map(stamp_text, seconds[outside]))
     frame, dates = frame[~outside].drop(columns=name), seconds[~outside].astype("M8[s]").astype("M8[D]")
-    months = dates.astype("M8[M]")
-    if name == columns.MONTH or ((months == dates).all() and months.min() < months.max()):
-        return frame.assign(**{columns.MONTH: months.astype("M8[s]")})
+    if name == columns.MONTH or _are_months(dates):
+        return frame.assign(**{columns.MONTH: dates.astype("M8[M]").astype("M8[s]")})
     return frame.assign(**{columns.DATE: dates.astype("M8[s]")})
+
+
+def _are_months(dates: Array) -> bool:
+    """The first days of several months stand for those months."""
+    months = dates.astype("M8[M]")
+    return bool(len(dates) and (months == dates).all() and months.min() < months.max())
 
 
 def stack(sources: Sequence[Records]) -> tuple[pd.DataFrame | None, list[Problem]]:
@@ -129,6 +134,9 @@ def stack(sources: Sequence[Records]) -> tuple[pd.DataFrame | None, list[Problem
         return None, []
     findings = [Findings(source.file, source.sheet) for source in sources]
     sources = _with_named_periods(sources, findings)
+    dates = [source.frame[columns.DATE].to_numpy() for source in sources if columns.DATE in source.frame]
+    if dates and sources[0].kind is Kind.LOSS and _are_months(np.concatenate(dates)):
+        sources = [replace(each, frame=each.frame.rename(columns={columns.DATE: columns.MONTH})) for each in sources]
     period = next(([name] for name in _PERIODS if any(name in source.frame for source in sources)), [])
     fine = {
         number: source.frame

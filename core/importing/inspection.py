@@ -34,7 +34,7 @@ def write_inspection(tables: Tables, stream: TextIO) -> None:
     for number, block in enumerate(blocks):
         stream.write("\n" * (number > 0))
         for part, frame in enumerate(block):
-            frame.to_csv(stream, header=part == 0, index=False, float_format="%.10g", lineterminator="\n")
+            frame.to_csv(stream, header=part == 0, index=False, float_format="{:z.10g}".format, lineterminator="\n")
 
 
 def describe(workspace: Workspace) -> list[str]:

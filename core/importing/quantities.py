@@ -141,7 +141,8 @@ def _with_phases(headers: Sequence[str]) -> list[str]:
     """Beside 电流(B), 电流(A) is a phase and not a unit. After A相电流(A), a bare B相 is a current too."""
     meant: list[str] = []
     for text in headers:
-        if text.endswith("(A)") and text.replace("(A)", "(B)") in headers and match_any(f"A相{text}"):
+        as_b = re.sub(r"(?<=[(/])A(?=\)?$)", "B", text)
+        if as_b != text and as_b in headers and match_any(f"A相{text}"):
             meant.append(f"A相{text}")
         elif bare := re.fullmatch(r"([ABC]相) ?\((k?V|A)\)", text):
             meant.append(f"{bare[1]}{'电流' if bare[2] == 'A' else '电压'}({bare[2]})")

@@ -1,6 +1,6 @@
 """A sheet's rows of data, typed. Every other row is left out and counted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ import numpy as np
 from core import columns
 from core.arrays import Bools, Floats, Ints
 from core.importing import limits
-from core.importing.cells import Cells, text_of
+from core.importing.cells import Cell, Cells, text_of
 from core.importing.findings import Fault, Findings
 from core.importing.labels import BLANK, HEADER, REMARK, TOTAL, UNREADABLE, LabelColumn, Lexicon
 from core.importing.layout import LEVELS, Layout
@@ -17,7 +17,16 @@ from core.importing.numbers import Numbers, read_numbers, report_unreadable
 from core.importing.timing import TIME_NAMES
 from core.importing.titles import line_of, stated_labels, stated_units
 from core.importing.unmerging import merged_labels
-from core.importing.values import code_share, id_of, is_total, is_total_name, is_total_or_group, name_of, ratio_of
+from core.importing.values import (
+    code_share,
+    id_of,
+    is_remark,
+    is_total,
+    is_total_name,
+    is_total_or_group,
+    name_of,
+    ratio_of,
+)
 from core.importing.vocabulary import TERMS, plain, stated_unit
 from core.problems import Severity, refusal
 from core.tables import Kind
@@ -66,15 +75,6 @@ def completed_ratios(ratios: dict[str, Floats]) -> dict[str, Floats]:
     return {columns.MULTIPLIER: np.where(np.isnan(multiplier), ct * pt, multiplier), columns.CT: ct, columns.PT: pt}
 
 
-def _starts_as_total(cells: Cells, rows: Bools) -> Bools:
-    """合计 is often written in a first column that is not read, such as 序号."""
-    found, is_first_total = np.flatnonzero(rows), rows.copy()
-    if len(found):
-        codes, distinct = cells.coded(found, np.zeros_like(found))
-        is_first_total[found] = np.array([is_total(cell) for cell in distinct])[codes]
-    return is_first_total
-
-
 class RowReader:
     def __init__(self, layout: Layout, findings: Findings) -> None:
         self.layout, self.findings = layout, findings
@@ -93,6 +93,7 @@ class RowReader:
         self._columns = np.array([column for measure in layout.measures for column in measure.positions], np.int64)
         bounds = np.cumsum([0, *(len(measure.positions) for measure in layout.measures)]).tolist()
         self._spans = [slice(*span) for span in pairwise(bounds)]
+        self._first = next((column for column in range(len(layout.headers)) if any(layout.sample(column))), 0)
         # A column with no header is part of the table if it is filled throughout.
         self._width = max(len(layout.headers), int(np.quantile([len(row) for row in layout.body], 0.1)))
 
@@ -145,8 +146,9 @@ class RowReader:
         self._check_units(cells, (blank | odd) & ~has_numbers)
         drop(self._follow_titles(cells, labels, odd | (blank & ~has_numbers)), REMARKS)
         self._check_repeated_headers(cells, any_of(self._keys, HEADER) & kept)
-        drop(any_of(labels, TOTAL) | _starts_as_total(cells, blank), TOTALS)
-        drop(any_of(self._keys, HEADER, REMARK), REMARKS)
+        drop(any_of(labels, TOTAL) | self._starts_as(is_total, cells, blank), TOTALS)
+        drop(any_of(self._keys, HEADER, REMARK) | self._starts_as(is_remark, cells, kept & ~has_numbers), REMARKS)
+        drop(self._lower_header_rows(any_of(self._keys, HEADER), labels), REMARKS)
         self._check_not_cut_short(cells, kept)
         drop(cells.widths > self._width, TOO_WIDE)
         self._fill_down(labels, kept & (has_numbers | (cells.widths > 1)), lines)
@@ -192,6 +194,22 @@ class RowReader:
                     labels[name][row:] = self._labels[name].restate(value)
                     titles[row] = True
         return titles
+
+    def _starts_as(self, test: Callable[[Cell], bool], cells: Cells, rows: Bools) -> Bools:
+        """合计 and 制表人 are often written in a first column that is no key, such as 序号."""
+        found, passes = np.flatnonzero(rows), rows.copy()
+        if len(found):
+            codes, distinct = cells.coded(found, np.full_like(found, self._first))
+            passes[found] = np.array([test(cell) for cell in distinct])[codes]
+        return passes
+
+    def _lower_header_rows(self, repeated: Bools, labels: dict[str, Floats]) -> Bools:
+        """Where paging repeats a header of several rows, only the first has the keys' names."""
+        lower, header = np.zeros_like(repeated), self.layout.header
+        for _ in range(header.bottom - header.top - 1 if repeated.any() else 0):
+            keyless = np.all([labels[name] == BLANK for name in self._keys], axis=0)
+            lower[1:] |= (repeated | lower)[:-1] & keyless[1:]
+        return lower
 
     def _numbers(self, cells: Cells) -> Numbers:
         numbers = read_numbers(cells, self._columns)

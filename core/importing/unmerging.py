@@ -9,16 +9,19 @@ from core.importing.cells import text_of
 from core.importing.layout import LEVELS, Layout
 from core.importing.measures import plain_numbers
 from core.importing.timing import TIME_NAMES
+from core.importing.values import is_total_name
 
 BLANK_SHARE = 0.3
+_LABEL_COLUMNS = 8
 _GROUPS = (columns.STATION, columns.FEEDER)
 _KEYS = (*LEVELS, *TIME_NAMES, columns.DATA_TYPE, columns.PHASE)
 
 
 def merged_labels(layout: Layout) -> list[str]:
     """The labels whose blanks mean "as above"."""
-    figures = [plain_numbers(layout.sample(column)) for m in layout.measures[:4] for column in m.positions[:2]]
-    rows = np.flatnonzero(np.isfinite(figures).any(axis=0)) if figures else range(len(layout.body))
+    figures = [plain_numbers(layout.sample(column)) for m in layout.measures[:4] for column in m.positions[:24]]
+    filled = np.flatnonzero(np.isfinite(figures).any(axis=0)).tolist() if figures else range(len(layout.body))
+    rows = [row for row in filled if not any(map(is_total_name, layout.body[row][:_LABEL_COLUMNS]))]
     samples = {name: layout.sample(layout.labels[name]) for name in (*_GROUPS, *_KEYS) if name in layout.labels}
     texts = {name: [text_of(sample[row]) for row in rows] for name, sample in samples.items()}
     merged = [name for name, own in texts.items() if name != columns.PHASE and _looks_merged(own)]

@@ -110,13 +110,16 @@ def _readings_of(header: str) -> Iterator[tuple[str, Unit | None]]:
     for bracket in _BRACKETED.finditer(header):
         if unit := unit_of(bracket[1].strip(" ,")):
             yield header[: bracket.start()] + header[bracket.end() :], unit
+    name, _, after_slash = header.partition("/")
+    if unit := unit_of(after_slash):
+        yield name, unit
     yield header, None
     if suffixed := _UNIT_SUFFIX.fullmatch(header.casefold()):
         yield suffixed[1], _UNITS[suffixed[2]]
 
 
 def stated_unit(header: str) -> Unit | None:
-    """The unit in brackets, if any."""
+    """The unit in brackets or after a slash, if any."""
     return next(_readings_of(plain(header)))[1]
 
 

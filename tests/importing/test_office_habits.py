@@ -125,3 +125,53 @@ def test_the_inflows_unit_may_stand_in_its_title(tmp_path):
     months = [f"{month}月" for month in range(1, 13)]
     path = write_xlsx(tmp_path, {"入库流量": [["历年来水 单位：万m³"], ["年份", *months], [2020, *range(1, 13)]]})
     assert list(load(path).reservoir["入库流量"]) == ["年份", *(f"{month}(万m³)" for month in months)]
+
+
+@pytest.mark.parametrize("footer", ["制表人：,张三", "查询日期,2026-09-03"])
+@pytest.mark.parametrize("margin", ["", ","])
+def test_a_footer_in_two_cells_is_no_area(tmp_path, footer, margin):
+    lines = ["供电所,台区编号,供电量,售电量", "城关所,01,9,8", "城关所,02,9,8", footer]
+    assert len(loss(write_csv(tmp_path, "".join(f"{margin}{line}\n" for line in lines)))) == 2
+
+
+def test_files_dated_the_first_of_their_months_are_monthly(tmp_path):
+    paths = [write_csv(tmp_path, f"数据日期,{HEADER}2026-0{n}-01,01,900,800\n", f"{n}.csv") for n in (1, 2)]
+    assert loss(*paths)[c.MONTH].dt.month.tolist() == [1, 2]
+
+
+def test_after_a_slash_comes_a_unit_unless_the_other_phases_follow(tmp_path):
+    def table(header, rows):
+        lines = [f"01,{DAY} 0{hour}:00,{row}\n" for hour in (1, 2) for row in rows]
+        return inspected(write_csv(tmp_path, f"台区编号,数据时间,{header}\n" + "".join(lines)))
+
+    clean = table("A相电流,B相电流,C相电流", ["100,200,300"])
+    assert table("相别,电流/A", ["A,100", "B,200", "C,300"]) == clean
+    assert table("电流/A,电流/B,电流/C", ["100,200,300"]) == clean
+    grouped = write_csv(tmp_path, "台区编号,电量/万kWh,\n,供电量,售电量\n01,0.125,0.12\n")
+    assert loss(grouped)[c.SUPPLY_KWH].tolist() == [1250]
+
+
+@pytest.mark.parametrize("encoding", ["utf_8", "gb18030"])
+def test_full_width_letters_do_not_decide_the_encoding(tmp_path, encoding):
+    text = f"配变ＩＤ,ＣＯＮＳ＿ＮＯ,数据日期,正向有功总示值（ｋＷｈ）,反向有功总示值（ｋＷｈ）\n01,3301,{DAY},100,10\n"
+    assert load(write_csv(tmp_path, text, encoding=encoding)).curves[0].ids.tolist() == ["3301"]
+
+
+def test_an_hourly_meter_with_many_blanks_keeps_its_hours(tmp_path):
+    read = (0, 2, 4, 6, 8, 9, 11, 13, 15, 18, 20, 22, 23)
+    rows = [
+        [area, f"{DAY} {hour}:00", 200 + hour if area < 3 or hour in read else ""]
+        for area in (1, 2, 3)
+        for hour in range(24)
+    ]
+    tables = load(write_csv(tmp_path, [["台区编号", "数据时间", "电压"], *rows]))
+    assert curve(tables, "3", "电压(V)") == {f"{DAY}T{hour:02d}:00": 200 + hour for hour in read}
+
+
+def test_merged_ids_with_subtotals_and_a_repeated_two_row_header(tmp_path):
+    page = (
+        "台区编号,数据日期,电量,\n,,供电量,售电量\n{},2026-06-01,9,8\n,2026-06-02,9,8\n,2026-06-03,9,8\n小计,,27,24\n"
+    )
+    tables = load(write_csv(tmp_path, page.format("01") + page.format("02")))
+    assert tables.loss[c.AREA_ID].tolist() == ["01"] * 3 + ["02"] * 3
+    assert {each.severity for each in tables.problems} == {"提示"}
