@@ -80,14 +80,14 @@ class RecordsCollector:
         frame = frame.drop(columns=empty)
         if columns.AREA_ID in layout.guessed and columns.STATION in frame:
             frame = _namesakes_apart(frame)
-        if layout.kind is Kind.LOSS and not layout.timing:
-            period = named_period((*layout.header.preamble, findings.sheet, findings.file))
-            return Records(findings.file, findings.sheet, layout.kind, frame, period)
+        period = ""
         if layout.kind is Kind.LABELS:
             frame = _labelled(frame, findings)
         elif layout.timing:
             frame = _dated(frame, layout.timing.has_2400, findings)
-        return Records(findings.file, findings.sheet, layout.kind, frame)
+        elif layout.kind is Kind.LOSS:
+            period = named_period((*layout.header.preamble, findings.sheet, findings.file))
+        return Records(findings.file, findings.sheet, layout.kind, frame, period)
 
 
 def _namesakes_apart(frame: pd.DataFrame) -> pd.DataFrame:

@@ -62,9 +62,9 @@ def find_header(head: Sequence[Row]) -> Header | None:
             score = _score(header)
             if bottom < len(head) and is_labels(bottom) and _continues(header, head[bottom]):
                 score -= 1000
-            # One name is enough beside an unnamed first column of times.
             if best and not all(map(is_labels, range(best.bottom, top))) and _is_same_table(best, header):
                 return best  # its rows are data, and no title of a second block
+            # One name is enough beside an unnamed first column of times.
             if any(header.names[1:]) and score > best_score:
                 best, best_score = header, score
     return best

@@ -8,7 +8,7 @@ from core.importing.header import Header
 from core.importing.vocabulary import TERMS, WORDS, key_of
 from core.tables import Kind
 
-REPORT_SHEETS = {"概要", "数据质量", "参数"}
+REPORT_SHEETS = {"概要", "数据质量", columns.SETTINGS_SHEET}
 REPORT_PICTURES = ("概要", "图表")  # sheets of a report that are not tables
 _BALANCE = {columns.SUPPLY_KWH, columns.SALES_KWH, columns.LOSS_KWH, columns.LOSS_PCT, columns.THEORETICAL_LOSS_PCT}
 _LEDGER = {name for name, term in TERMS.items() if Kind.LEDGER in term.kinds} - {columns.AREA_ID}

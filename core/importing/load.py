@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from core.importing.workspace import Workspace, accept_joins, add_paths
+from core.importing.workspace import Workspace, accept_joins, add_paths, with_rejected
 from core.problems import InputError, Problem, Severity, refusal
 from core.progress import Progress
 from core.tables import Tables
@@ -32,6 +32,5 @@ def load_workspace(paths: Iterable[Path | str], progress: Progress, join_zeros: 
     if not used:
         raise refusal("没有可以读取的文件", "请给出 Excel 或 CSV 文件，或存放它们的文件夹")
     if join_zeros and workspace.offers:
-        workspace = accept_joins(workspace, workspace.offers, progress.part(1, 1))
-    tables = replace(workspace.tables, problems=tuple(dict.fromkeys((*rejected, *workspace.tables.problems))))
-    return replace(workspace, tables=tables, rejected=rejected)
+        return with_rejected(accept_joins(workspace, workspace.offers, progress.part(1, 1)), rejected)
+    return workspace

@@ -145,10 +145,11 @@ class RowReader:
         blank, odd = any_of(self._keys, BLANK) & kept, any_of(self._keys, UNREADABLE, REMARK, HEADER) & kept
         self._check_units(cells, (blank | odd) & ~has_numbers)
         drop(self._follow_titles(cells, labels, odd | (blank & ~has_numbers)), REMARKS)
-        self._check_repeated_headers(cells, any_of(self._keys, HEADER) & kept)
+        repeated = any_of(self._keys, HEADER)
+        self._check_repeated_headers(cells, repeated & kept)
         drop(any_of(labels, TOTAL) | self._starts_as(is_total, cells, blank), TOTALS)
         drop(any_of(self._keys, HEADER, REMARK) | self._starts_as(is_remark, cells, kept & ~has_numbers), REMARKS)
-        drop(self._lower_header_rows(any_of(self._keys, HEADER), labels), REMARKS)
+        drop(self._lower_header_rows(repeated, labels), REMARKS)
         self._check_not_cut_short(cells, kept)
         drop(cells.widths > self._width, TOO_WIDE)
         self._fill_down(labels, kept & (has_numbers | (cells.widths > 1)), lines)
@@ -253,9 +254,10 @@ class RowReader:
         """A later block under 单位：万kWh would otherwise be read in the first block's unit."""
         units = {measure.unit for measure in self.layout.measures if not stated_unit(measure.header)}
         sized = {unit for unit in units if unit and unit.dimension in ("energy", "power")}
-        above = map(line_of, self.layout.header.rows if titles.any() else ())
-        known = sized.union(*map(stated_units, above))
-        for row in np.flatnonzero(titles).tolist() if sized else ():
+        if not sized or not titles.any():
+            return
+        known = sized.union(*(stated_units(line_of(row)) for row in self.layout.header.rows))
+        for row in np.flatnonzero(titles).tolist():
             for unit in set(stated_units(line_of(cells.rows(row, row + 1)[0]))) - known:
                 if other := next((own for own in sized if own.dimension == unit.dimension), None):
                     message = f"这里写的单位是 {unit.name}，上面的数却按 {other.name} 读入"

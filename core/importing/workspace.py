@@ -67,8 +67,13 @@ def add_paths(
         rejected += error.problems
         fresh = {path: parts for path, parts in fresh.items() if not any(part.readings for part in parts)}
         changed = _assemble(workspace, _replaced(workspace.parts, fresh), assembling)
-    tables = replace(changed.tables, problems=(*rejected, *changed.tables.problems))
-    return replace(changed, tables=tables, rejected=tuple(rejected))
+    return with_rejected(changed, rejected)
+
+
+def with_rejected(workspace: Workspace, rejected: Sequence[Problem]) -> Workspace:
+    """The tables list them too, so that a report says which files it lacks."""
+    tables = replace(workspace.tables, problems=(*rejected, *workspace.tables.problems))
+    return replace(workspace, tables=tables, rejected=tuple(rejected))
 
 
 def remove_source(workspace: Workspace, source: Source, progress: Progress) -> Workspace:

@@ -23,8 +23,10 @@ def load_curves(tables: Tables) -> list[Curves]:
 
 def _load_only(curves: Curves) -> Curves:
     # A customer with no reading at all stays, to be listed: its meter needs checking.
-    unread = np.setdiff1d(np.arange(len(curves.ids)), rows_with(curves, curves.indicators), assume_unique=True)
-    rows = np.sort(np.concatenate([rows_with(curves, LOAD_INDICATORS), unread]))
+    kept = np.ones(len(curves.ids), bool)
+    kept[rows_with(curves, curves.indicators)] = False
+    kept[rows_with(curves, LOAD_INDICATORS)] = True
+    rows = np.flatnonzero(kept)
     channels = {name: channel for name, channel in curves.channels.items() if name in LOAD_INDICATORS}
     if len(rows) == len(curves.ids):
         return replace(curves, channels=channels)
